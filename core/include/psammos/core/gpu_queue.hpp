@@ -1,0 +1,56 @@
+// Launches hand-written CUDA or HIP kernels in the order of a Kokkos instance's stream.
+#pragma once
+
+#include <memory>
+#include <psammos/core/kokkos.hpp>
+
+#ifdef KOKKOS_ENABLE_CUDA
+#define PSAMMOS_GPU_API(name) cuda##name
+#define PSAMMOS_LAUNCH_BOUNDS(threads, teams) __launch_bounds__(threads, teams)
+#else
+#define PSAMMOS_GPU_API(name) hip##name
+// HIP's second bound counts waves, not teams.
+#define PSAMMOS_LAUNCH_BOUNDS(threads, teams) __launch_bounds__(threads)
+#endif
+
+namespace psammos {
+
+/// A kernel is a functor that states its `threads` per team and how many `resident_teams` per
+/// multiprocessor its registers should leave room for.
+template <class Kernel>
+__global__ void PSAMMOS_LAUNCH_BOUNDS(Kernel::threads, Kernel::resident_teams)
+    run_gpu_kernel(const Kernel kernel) {
+  kernel();
+}
+
+/// Runs independent launches side by side, so that the last teams of one do not leave the GPU
+/// idle. To the caller's instance, all between fork and join is one step.
+class GpuQueue {
+ public:
+  explicit GpuQueue(const ExecutionSpace& space);
+  ~GpuQueue();
+  GpuQueue(const GpuQueue&) = delete;
+  GpuQueue& operator=(const GpuQueue&) = delete;
+
+  /// The most scratch memory that one team can have on the device of `space`, in bytes.
+  static std::size_t scratch_limit(const ExecutionSpace& space);
+  static std::string device_name(const ExecutionSpace& space);
+
+  void fork(const ExecutionSpace& space);
+  void join(const ExecutionSpace& space);
+
+  template <class Kernel>
+  void launch(const char* label, int teams, std::size_t scratch_bytes, Kernel kernel) {
+    launch(label, reinterpret_cast<const void*>(&run_gpu_kernel<Kernel>), teams, Kernel::threads,
+           scratch_bytes, &kernel);
+  }
+
+ private:
+  void launch(const char* label, const void* function, int teams, int threads,
+              std::size_t scratch_bytes, void* argument);
+
+  struct Streams;
+  std::unique_ptr<Streams> streams_;
+};
+
+}  // namespace psammos

@@ -1,0 +1,40 @@
+// Integer arithmetic for host and device code. Kokkos 3.4 has no min or max.
+#pragma once
+
+#include <Kokkos_Macros.hpp>
+
+namespace psammos {
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION constexpr T smaller(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION constexpr T larger(T a, T b) {
+  return a < b ? b : a;
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION constexpr T clamped(T value, T lowest, T highest) {
+  return smaller(larger(value, lowest), highest);
+}
+
+/// For a >= 0.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION constexpr T divide_up(T a, T b) {
+  return (a + b - 1) / b;
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION constexpr T round_up(T a, T multiple) {
+  return divide_up(a, multiple) * multiple;
+}
+
+/// The periodic image of `index` in [0, period).
+KOKKOS_FORCEINLINE_FUNCTION constexpr int wrap(int index, int period) {
+  const int remainder = index % period;
+  return remainder < 0 ? remainder + period : remainder;
+}
+
+}  // namespace psammos

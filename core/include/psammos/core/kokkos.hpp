@@ -1,0 +1,104 @@
+// The Kokkos types that psammos works with, and all that differs between Kokkos 3.4 and 5.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <psammos/core/config.hpp>
+#include <string>
+#include <vector>
+
+// For the lambdas of unrolled loops, whose constants fold only after inlining.
+#define PSAMMOS_INLINE_LAMBDA __attribute__((always_inline))
+
+namespace psammos {
+
+using ExecutionSpace = Kokkos::DefaultExecutionSpace;
+using MemorySpace = ExecutionSpace::memory_space;
+
+template <class T>
+using DeviceArray = Kokkos::View<T*, MemorySpace>;
+template <class T>
+using HostSpan = Kokkos::View<T*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
+
+using Range = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>>;
+using Teams = Kokkos::TeamPolicy<ExecutionSpace, Kokkos::Schedule<Kokkos::Dynamic>>;
+using Team = Teams::member_type;
+
+inline constexpr bool on_gpu = PSAMMOS_ON_GPU != 0;
+
+#if defined(KOKKOS_ENABLE_CUDA)
+using PinnedSpace = Kokkos::CudaHostPinnedSpace;
+inline constexpr int gpu_lanes = Kokkos::Impl::CudaTraits::WarpSize;
+#elif defined(KOKKOS_ENABLE_HIP) && KOKKOS_VERSION < 40000
+using PinnedSpace = Kokkos::Experimental::HIPHostPinnedSpace;
+inline constexpr int gpu_lanes = Kokkos::Experimental::Impl::HIPTraits::WarpSize;
+#elif defined(KOKKOS_ENABLE_HIP)
+using PinnedSpace = Kokkos::HIPHostPinnedSpace;
+inline constexpr int gpu_lanes = Kokkos::Impl::HIPTraits::WarpSize;
+#else
+using PinnedSpace = Kokkos::HostSpace;
+#endif
+
+/// The host threads behind `space`; 1 for a GPU.
+inline int host_threads(const ExecutionSpace& space) { return on_gpu ? 1 : space.concurrency(); }
+
+/// Blocks until the work on `space`, and on no other instance, is done.
+inline void wait_for(const ExecutionSpace& space) {
+#if KOKKOS_VERSION < 30500
+  space.fence();
+#else
+  space.fence("psammos::core::wait_for");
+#endif
+}
+
+/// Uninitialised device memory.
+template <class T>
+DeviceArray<T> allocate(const ExecutionSpace& space, const std::string& label, std::size_t size) {
+  return DeviceArray<T>(Kokkos::view_alloc(space, Kokkos::WithoutInitializing, label), size);
+}
+
+/// Makes `array` hold at least `size` elements. Its contents are lost if it has to grow.
+template <class T>
+void reserve(const ExecutionSpace& space, const char* label, DeviceArray<T>& array,
+             std::size_t size) {
+  if (array.size() >= size) return;
+  wait_for(space);
+  array = {};
+  array = allocate<T>(space, label, size);
+}
+
+template <class T>
+DeviceArray<T> head(const DeviceArray<T>& array, std::size_t size) {
+  return Kokkos::subview(array, Kokkos::pair<std::size_t, std::size_t>(0, size));
+}
+
+/// A device copy of `host`. Blocks.
+template <class T>
+DeviceArray<T> upload(const ExecutionSpace& space, const std::string& label,
+                      const std::vector<T>& host) {
+  auto device = allocate<T>(space, label, host.size());
+  Kokkos::deep_copy(space, device, HostSpan<const T>(host.data(), host.size()));
+  wait_for(space);
+  return device;
+}
+
+/// A host copy of `device`. Blocks.
+template <class T>
+std::vector<std::remove_const_t<T>> download(const ExecutionSpace& space,
+                                             const DeviceArray<T>& device) {
+  std::vector<std::remove_const_t<T>> host(device.size());
+  Kokkos::deep_copy(space, HostSpan<std::remove_const_t<T>>(host.data(), host.size()), device);
+  wait_for(space);
+  return host;
+}
+
+/// Marks a scope for Kokkos Tools, and stays balanced when an exception leaves it.
+class ProfilingRegion {
+ public:
+  explicit ProfilingRegion(const std::string& label) { Kokkos::Profiling::pushRegion(label); }
+  ~ProfilingRegion() { Kokkos::Profiling::popRegion(); }
+  ProfilingRegion(const ProfilingRegion&) = delete;
+  ProfilingRegion& operator=(const ProfilingRegion&) = delete;
+};
+
+}  // namespace psammos

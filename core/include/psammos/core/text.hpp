@@ -1,0 +1,63 @@
+// Reading text files, shared by all readers. Nothing here depends on the locale.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <psammos/core/error.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace psammos {
+
+/// A finite number as C or Fortran writes it: 1.5, +1.5e-3, 1.5D-03.
+std::optional<double> parse_real(std::string_view text);
+std::optional<std::int64_t> parse_integer(std::string_view text);
+
+bool equal_ignoring_case(std::string_view a, std::string_view b);
+std::vector<std::string_view> split(std::string_view text, std::string_view separators = " \t");
+
+/// A text read line by line. Takes LF, CRLF and CR line ends and a UTF-8 byte-order mark.
+class TextReader {
+ public:
+  explicit TextReader(const std::filesystem::path& file);
+  TextReader(std::string name, std::string text);
+  TextReader(const TextReader&) = delete;
+  TextReader& operator=(const TextReader&) = delete;
+
+  /// Moves to the next line; false at the end.
+  bool next_line();
+
+  /// Moves to the next line that has a field before any of the characters in `comment_marks`.
+  bool next_record(std::string_view comment_marks = {});
+
+  /// The same, but the end of the file is an error, which says that `what` is missing.
+  void expect_record(std::string_view what, std::string_view comment_marks = {});
+
+  const std::string& name() const { return name_; }
+  std::string_view line() const { return line_; }
+  const std::vector<std::string_view>& fields() const { return fields_; }
+  std::size_t bytes_left() const { return text_.size() - position_; }
+
+  /// Field `index` of this line. An error calls it `what`.
+  std::string_view field(std::size_t index, std::string_view what) const;
+  double real(std::size_t index, std::string_view what) const;
+  int integer(std::size_t index, std::string_view what, int lowest, int highest) const;
+
+  /// Throws an error that starts with the file's name and the line number.
+  template <class... Parts>
+  [[noreturn]] void fail(const Parts&... message) const {
+    psammos::fail(name_, ':', line_number_, ": ", message...);
+  }
+
+ private:
+  std::string name_;
+  std::string text_;
+  std::size_t position_ = 0;
+  std::int64_t line_number_ = 0;
+  std::string_view line_;
+  std::vector<std::string_view> fields_;
+};
+
+}  // namespace psammos

@@ -1,0 +1,107 @@
+#include <psammos/core/integers.hpp>
+#include <psammos/core/sort.hpp>
+#include <utility>
+
+namespace psammos {
+namespace {
+
+// A GPU thread walks a short chunk, so that there are many; few digits keep the counters as few
+// as the keys.
+constexpr int digit_bits = on_gpu ? 6 : 11;
+constexpr int digits = 1 << digit_bits;
+constexpr std::int64_t least_chunk_size = digits;
+
+template <class Count, class... Total>
+void exclusive_scan(const ExecutionSpace& space, const DeviceArray<Count>& counts,
+                    Total&... total) {
+  Kokkos::parallel_scan(
+      "psammos::core::exclusive_scan", Range(space, 0, std::int64_t(counts.size())),
+      KOKKOS_LAMBDA(std::int64_t i, Count & sum, bool final) {
+        const Count count = counts(i);
+        if (final) counts(i) = sum;
+        sum += count;
+      },
+      total...);
+}
+
+struct Records {
+  DeviceArray<SortKey> keys;
+  DeviceArray<int> origins;
+};
+
+/// One pass of a radix sort. `counts` is [digit][chunk].
+void sort_by_digit(const ExecutionSpace& space, const Records& from, const Records& to, int shift,
+                   const DeviceArray<int>& counts) {
+  const auto size = std::int64_t(from.keys.size());
+  const auto chunks = std::int64_t(counts.size()) / digits;
+  Kokkos::parallel_for(
+      "psammos::core::count_digits", Range(space, 0, chunks), KOKKOS_LAMBDA(std::int64_t chunk) {
+        int count[digits] = {};
+        for (auto i = size * chunk / chunks, end = size * (chunk + 1) / chunks; i < end; ++i) {
+          ++count[(from.keys(i) >> shift) % digits];
+        }
+        for (int digit = 0; digit < digits; ++digit) counts(digit * chunks + chunk) = count[digit];
+      });
+  exclusive_scan(space, counts);
+  Kokkos::parallel_for(
+      "psammos::core::move_keys", Range(space, 0, chunks), KOKKOS_LAMBDA(std::int64_t chunk) {
+        int next[digits];
+        for (int digit = 0; digit < digits; ++digit) next[digit] = counts(digit * chunks + chunk);
+        for (auto i = size * chunk / chunks, end = size * (chunk + 1) / chunks; i < end; ++i) {
+          const SortKey key = from.keys(i);
+          const int place = next[(key >> shift) % digits]++;
+          to.keys(place) = key;
+          to.origins(place) = shift == 0 ? int(i) : from.origins(i);
+        }
+      });
+}
+
+}  // namespace
+
+DeviceArray<int> sort_keys(const ExecutionSpace& space, DeviceArray<SortKey>& keys, int bits) {
+  const std::size_t size = keys.size();
+  std::int64_t chunks = std::int64_t(size) / least_chunk_size + 1;
+  if (!on_gpu) chunks = smaller<std::int64_t>(chunks, host_threads(space));
+  const auto counts = allocate<int>(space, "psammos::core::digit_counts", chunks * digits);
+  Records sorted{keys, allocate<int>(space, "psammos::core::order", size)};
+  Records spare{allocate<SortKey>(space, "psammos::core::keys", size),
+                allocate<int>(space, "psammos::core::order", size)};
+  for (int shift = 0; shift < larger(bits, 1); shift += digit_bits) {
+    sort_by_digit(space, sorted, spare, shift, counts);
+    std::swap(sorted, spare);
+  }
+  keys = sorted.keys;
+  return sorted.origins;
+}
+
+DeviceArray<int> find_group_starts(const ExecutionSpace& space,
+                                   const DeviceArray<const SortKey>& keys, SortKey divisor,
+                                   std::int64_t groups) {
+  auto starts = allocate<int>(space, "psammos::core::group_starts", groups + 1);
+  const int size = int(keys.size());
+  Kokkos::parallel_for(
+      "psammos::core::find_group_starts", Range(space, 0, groups + 1),
+      KOKKOS_LAMBDA(std::int64_t group) {
+        int low = 0;
+        for (int high = size; low < high;) {
+          const int middle = low + (high - low) / 2;
+          if (keys(middle) < SortKey(group) * divisor) {
+            low = middle + 1;
+          } else {
+            high = middle;
+          }
+        }
+        starts(group) = low;
+      });
+  return starts;
+}
+
+std::int64_t counts_to_offsets(const ExecutionSpace& space,
+                               const DeviceArray<std::int64_t>& counts) {
+  std::int64_t total = 0;
+  exclusive_scan(space, counts, total);
+  wait_for(space);
+  return total;
+}
+
+}  // namespace psammos
