@@ -1,0 +1,24 @@
+psammos_add_module(grid
+  src/basis_set.cpp
+  src/basis_tables.cpp
+  src/builder.cpp
+  src/bundles.cpp
+  src/coefficient_stage.cpp
+  src/contraction.cpp
+  src/finite_check.cpp
+  src/geometry.cpp
+  src/operators.cpp
+  src/oracle_stage.cpp
+  src/padded_grids.cpp
+  src/pair_index.cpp
+  src/pieces.cpp
+  src/plan.cpp
+  src/portable_stage.cpp
+  src/recording.cpp
+  src/task_list.cpp)
+if(PSAMMOS_ENABLE_TUNED_KERNELS)
+  target_sources(psammos_grid PRIVATE tuned/tuned_stage.cpp)
+endif()
+target_link_libraries(psammos_grid PUBLIC psammos::core)
+
+add_subdirectory(cp2k)

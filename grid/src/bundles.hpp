@@ -1,0 +1,50 @@
+// Runs of pieces with similar windows, which a kernel treats as one matrix product.
+#pragma once
+
+#include "pieces.hpp"
+
+namespace psammos::grid::detail {
+
+/// No bundle is longer than this along any axis.
+inline constexpr int max_extent = 64;
+
+struct Bundle {
+  /// The box around the members' windows.
+  Index3 origin;
+  Index3 extent;
+  int first;
+  int count;
+  int level;
+};
+
+/// What a kernel can take and what it costs.
+struct BundleRules {
+  /// The most members.
+  PerDegree<int> width;
+  /// The longest extent, at most max_extent.
+  PerDegree<int> longest;
+  /// The fixed cost of a bundle, in grid points.
+  int overhead;
+};
+
+/// Bundles that can share a launch.
+struct BundleGroup {
+  const Bundle* bundles;
+  int count;
+  int pair_degree;
+  int width;
+  /// Bounds the sum of a bundle's three extents.
+  int extent_sum;
+};
+
+struct BundleList {
+  /// Cuts the ordered pieces into the bundles of least total cost.
+  BundleList(const ExecutionSpace& space, const Multigrid& multigrid,
+             const DeviceArray<const Piece>& pieces, const BundleRules& rules);
+
+  DeviceArray<const Bundle> bundles;
+  /// The most costly kinds first.
+  std::vector<BundleGroup> groups;
+};
+
+}  // namespace psammos::grid::detail

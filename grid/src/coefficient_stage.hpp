@@ -1,0 +1,44 @@
+// Between matrix blocks and the polynomials of the products. Written once, for every back end.
+#pragma once
+
+#include <psammos/grid/plan.hpp>
+
+#include "grid_stage.hpp"
+#include "pair_index.hpp"
+
+namespace psammos::grid::detail {
+
+class CoefficientStage {
+ public:
+  CoefficientStage(const ExecutionSpace& space, const TaskList& list,
+                   const std::vector<Block>& blocks);
+
+  const PairIndex& index() const { return index_; }
+
+  /// What a grid stage is made from.
+  Products products() const;
+
+  /// Storage for one call's coefficients or moments, valid until the next call.
+  Polynomials polynomials(const ExecutionSpace& space, int extra_degree);
+
+  Polynomials to_coefficients(const ExecutionSpace& space, const ConstValues& density, Operator op);
+
+  /// The degree that `from_moments` needs beyond that of each product.
+  static int extra_moment_degree(Operator op, const Derivatives& derivatives);
+
+  void from_moments(const ExecutionSpace& space, const Polynomials& moments, Operator op,
+                    const Values& matrix, const Derivatives& derivatives);
+
+ private:
+  Multigrid multigrid_;
+  PairIndex index_;
+  std::size_t atoms_;
+  int transform_size_ = 0;
+  ConstValues step_transforms_;
+  Values polynomials_;
+  Values pair_matrices_;
+  Values pair_forces_;
+  Values workspace_;
+};
+
+}  // namespace psammos::grid::detail

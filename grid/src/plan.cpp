@@ -1,0 +1,146 @@
+#include <cstdlib>
+#include <limits>
+#include <psammos/core/error.hpp>
+#include <psammos/grid/plan.hpp>
+
+#include "coefficient_stage.hpp"
+#include "finite_check.hpp"
+#include "grid_stage.hpp"
+
+namespace psammos::grid {
+namespace {
+
+std::size_t scratch_budget(const Options& options) {
+  if (options.scratch_bytes > 0) return options.scratch_bytes;
+  const char* text = std::getenv("PSAMMOS_SCRATCH_BYTES");
+  if (text == nullptr) return std::numeric_limits<std::size_t>::max();
+  const auto bytes = parse_integer(text);
+  require(bytes && *bytes > 0, "PSAMMOS_SCRATCH_BYTES must be a positive whole number, not '", text,
+          "'");
+  return *bytes;
+}
+
+std::unique_ptr<detail::GridStage> make_stage(const ExecutionSpace& space,
+                                              const detail::Products& products,
+                                              const Options& options) {
+  if (options.kernels == Kernels::oracle) {
+    return detail::make_oracle_stage(space, products, options.footprint);
+  }
+  require(options.footprint == Footprint::box,
+          "options.footprint: only the oracle offers spherical footprints");
+  if (options.kernels == Kernels::portable) {
+    return detail::make_portable_stage(space, products, scratch_budget(options));
+  }
+#if PSAMMOS_ENABLE_TUNED_KERNELS
+  return detail::make_tuned_stage(space, products, scratch_budget(options));
+#else
+  fail("options.kernels: this psammos was built without PSAMMOS_ENABLE_TUNED_KERNELS");
+#endif
+}
+
+template <class... Name>
+void require_size(std::size_t size, std::int64_t needed, const Name&... name) {
+  require(std::int64_t(size) >= needed, name..., " has ", size, " elements but needs ", needed);
+}
+
+template <class View>
+void check_grid_sizes(const GridSet<View>& grids, const std::vector<Level>& levels,
+                      const char* name) {
+  require(grids.size() == levels.size(), name, " has ", grids.size(), " Views for ", levels.size(),
+          " levels");
+  for (std::size_t l = 0; l < levels.size(); ++l) {
+    require_size(grids[l].size(), levels[l].local_size(), name, '[', l, ']');
+  }
+}
+
+}  // namespace
+
+std::string_view name_of(Kernels kernels) {
+  return kernels == Kernels::oracle ? "oracle" : kernels == Kernels::tuned ? "tuned" : "portable";
+}
+
+struct Plan::State {
+  State(const ExecutionSpace& space, const TaskList& list, const Options& options)
+      : blocks(checked_blocks(list)),
+        matrix_size(grid::matrix_size(blocks)),
+        levels(list.levels),
+        atoms(std::int64_t(list.positions.size())),
+        check_values(options.check_values),
+        coefficients(space, list, blocks),
+        stage(make_stage(space, coefficients.products(), options)) {}
+
+  void check_density(const ExecutionSpace& space, const ConstValues& density,
+                     const char* name) const {
+    require_size(density.size(), matrix_size, name);
+    if (check_values) detail::require_finite(space, coefficients.index().blocks, density, name);
+  }
+
+  std::vector<Block> blocks;
+  std::int64_t matrix_size;
+  std::vector<Level> levels;
+  std::int64_t atoms;
+  bool check_values;
+  detail::CoefficientStage coefficients;
+  std::unique_ptr<detail::GridStage> stage;
+};
+
+Plan::Plan(const ExecutionSpace& space, const TaskList& list, const Options& options) {
+  const ProfilingRegion region("psammos::grid::plan");
+  state_ = std::make_unique<State>(space, list, options);
+}
+
+Plan::~Plan() = default;
+Plan::Plan(Plan&&) noexcept = default;
+Plan& Plan::operator=(Plan&&) noexcept = default;
+
+void Plan::collocate(const ExecutionSpace& space, const ConstValues& density, const Grids& grids,
+                     Operator op) {
+  const ProfilingRegion region("psammos::grid::collocate");
+  check_grid_sizes(grids, state_->levels, "grids");
+  state_->check_density(space, density, "density");
+  state_->stage->collocate(space, state_->coefficients.to_coefficients(space, density, op), grids);
+}
+
+void Plan::integrate(const ExecutionSpace& space, const ConstGrids& potential, const Values& matrix,
+                     const Derivatives& derivatives, MatrixKind kind) {
+  const ProfilingRegion region("psammos::grid::integrate");
+  State& state = *state_;
+  check_grid_sizes(potential, state.levels, "potential");
+  require_size(matrix.size(), state.matrix_size, "matrix");
+  const bool with_forces = derivatives.forces.size() > 0;
+  const bool with_virial = derivatives.virial.size() > 0;
+  if (with_forces) require_size(derivatives.forces.size(), 3 * state.atoms, "derivatives.forces");
+  if (with_virial) require_size(derivatives.virial.size(), 9, "derivatives.virial");
+  if (with_forces || with_virial) {
+    state.check_density(space, derivatives.density, "derivatives.density");
+  }
+  for (std::size_t l = 0; state.check_values && l < potential.size(); ++l) {
+    detail::require_finite(space, head(potential[l], state.levels[l].local_size()),
+                           concat("potential[", l, ']'));
+  }
+
+  const Operator op = kind == MatrixKind::potential ? Operator::ab : Operator::dadb;
+  const detail::Polynomials moments = state.coefficients.polynomials(
+      space, detail::CoefficientStage::extra_moment_degree(op, derivatives));
+  state.stage->integrate(space, potential, moments);
+  state.coefficients.from_moments(space, moments, op, matrix, derivatives);
+}
+
+const std::vector<Block>& Plan::blocks() const { return state_->blocks; }
+std::int64_t Plan::matrix_size() const { return state_->matrix_size; }
+const std::vector<Level>& Plan::levels() const { return state_->levels; }
+
+Values Plan::make_matrix(const ExecutionSpace& space) const {
+  return Values(Kokkos::view_alloc(space, std::string("psammos::grid::matrix")), matrix_size());
+}
+
+Grids Plan::make_grids(const ExecutionSpace& space) const {
+  Grids grids;
+  for (const Level& level : levels()) {
+    grids.emplace_back(Kokkos::view_alloc(space, std::string("psammos::grid::grid")),
+                       level.local_size());
+  }
+  return grids;
+}
+
+}  // namespace psammos::grid

@@ -1,0 +1,96 @@
+#include "portable_collocate.hpp"
+#include "portable_integrate.hpp"
+
+namespace psammos::grid::detail {
+namespace {
+
+// Kokkos offers no more on-chip scratch than this on every GPU.
+constexpr std::size_t most_fast_scratch = 40 << 10;
+// Larger scratch is device memory, reserved for all teams at once.
+constexpr std::size_t most_slow_scratch = 256 << 20;
+
+/// A team takes `turn` bundles in a row, then leaves the next turns to the other teams.
+template <class Kernel>
+struct BundleLoop {
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    constexpr std::uintptr_t alignment = sizeof(Pack);
+    auto* memory = static_cast<char*>(team.team_scratch(scratch_level).get_shmem(scratch_bytes));
+    memory += (alignment - reinterpret_cast<std::uintptr_t>(memory) % alignment) % alignment;
+    const Scratch scratch{reinterpret_cast<double*>(memory)};
+    double* grids = work.grids + team.league_rank() % work.copies * work.copy_size;
+    const std::int64_t count = work.group.count;
+    for (auto first = team.league_rank() * turn; first < count;
+         first += team.league_size() * turn) {
+      for (auto b = first; b < smaller(first + turn, count); ++b) {
+        Kernel(team, scratch, work, work.group.bundles[b], grids).run();
+        synchronise(team);
+      }
+    }
+  }
+
+  BundleWork work;
+  std::int64_t turn;
+  int scratch_level;
+  std::size_t scratch_bytes;
+};
+
+template <class Kernel>
+void launch(const ExecutionSpace& space, const BundleWork& work, std::size_t scratch_budget) {
+  const std::size_t bytes = (Kernel::scratch_size(work) + 2 * pack_size) * sizeof(double);
+  const int level = on_gpu && bytes <= smaller(scratch_budget, most_fast_scratch) ? 0 : 1;
+  // Neighbouring bundles share grid points, so a CPU thread keeps them for its cache.
+  const int turn = on_gpu ? 1 : divide_up(work.group.count, 16 * host_threads(space));
+  int teams = divide_up(work.group.count, turn);
+  if (work.copies > 1) teams = smaller(teams, work.copies);
+  if (on_gpu && level == 1) teams = smaller(teams, int(most_slow_scratch / bytes));
+  Teams policy(space, teams, team_threads);
+  policy.set_chunk_size(1).set_scratch_size(level, Kokkos::PerTeam(int(bytes)));
+  Kokkos::parallel_for(Kernel::label, policy, BundleLoop<Kernel>{work, turn, level, bytes});
+}
+
+KernelNeeds needs_of(Direction direction, const ExecutionSpace& space) {
+  const bool collocates = direction == Direction::collocate;
+  KernelNeeds needs{};
+  for (int degree = 0; degree <= max_pair_degree; ++degree) {
+    needs.rules.width[degree] =
+        collocates ? portable_collocate_width(degree) : PortableIntegrate<false>::width;
+    needs.rules.longest[degree] = max_extent;
+  }
+  needs.rules.overhead = 1000;
+  needs.padding =
+      collocates ? Padding{{pack_size - 1, tile_length - 1, tile_depth - 1}, 1, host_threads(space)}
+                 : Padding{{larger(pack_size, tile_length) - 1, max_extent - 1, 0}, 1, 1};
+  return needs;
+}
+
+class PortableStage final : public BundledStage {
+ public:
+  PortableStage(const ExecutionSpace& space, const Products& products, std::size_t scratch_bytes)
+      : BundledStage(space, products, needs_of(Direction::collocate, space),
+                     needs_of(Direction::integrate, space)),
+        scratch_bytes_(scratch_bytes) {}
+
+ private:
+  void run(const ExecutionSpace& space, Direction direction,
+           const std::vector<BundleWork>& work) override {
+    const auto collocate =
+        is_skew() ? launch<PortableCollocate<true>> : launch<PortableCollocate<false>>;
+    const auto integrate =
+        is_skew() ? launch<PortableIntegrate<true>> : launch<PortableIntegrate<false>>;
+    for (const BundleWork& group : work) {
+      (direction == Direction::collocate ? collocate : integrate)(space, group, scratch_bytes_);
+    }
+  }
+
+  std::size_t scratch_bytes_;
+};
+
+}  // namespace
+
+std::unique_ptr<GridStage> make_portable_stage(const ExecutionSpace& space,
+                                               const Products& products,
+                                               std::size_t scratch_bytes) {
+  return std::make_unique<PortableStage>(space, products, scratch_bytes);
+}
+
+}  // namespace psammos::grid::detail

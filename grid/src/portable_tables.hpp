@@ -1,0 +1,216 @@
+// The tables of the portable kernels, and the team that fills them.
+#pragma once
+
+#include <psammos/core/pack.hpp>
+
+#include "bundled_stage.hpp"
+
+namespace psammos::grid::detail {
+
+/// A CPU thread works on a bundle alone, with vectors; on a GPU each lane of those is a thread.
+inline constexpr int team_threads = on_gpu ? 32 : 1;
+
+KOKKOS_FORCEINLINE_FUNCTION int rank_in(const Team& team) { return on_gpu ? team.team_rank() : 0; }
+
+KOKKOS_FORCEINLINE_FUNCTION void synchronise(const Team& team) {
+  if (on_gpu) team.team_barrier();
+}
+
+/// Deals out a team's scratch memory in whole packs.
+struct Scratch {
+  KOKKOS_FUNCTION double* take(int size) {
+    double* part = next;
+    next += round_up(size, pack_size);
+    return part;
+  }
+
+  double* next;
+};
+
+/// An array of packs for each thread of a team, interleaved.
+struct ThreadPacks {
+  KOKKOS_FUNCTION static constexpr int size_for(int packs) { return packs * stride; }
+
+  KOKKOS_FUNCTION ThreadPacks(const Team& team, Scratch& scratch, int packs)
+      : first(scratch.take(size_for(packs)) + rank_in(team) * pack_size) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION UnalignedPack& operator[](int i) const {
+    return pack_at(first + i * stride);
+  }
+
+  static constexpr int stride = team_threads * pack_size;
+  double* first;
+};
+
+/// `index` wrapped, for an index that is seldom past the period and never negative.
+KOKKOS_FORCEINLINE_FUNCTION int wrap_forward(int index, int period) {
+  while (index >= period) index -= period;
+  return index;
+}
+
+KOKKOS_FORCEINLINE_FUNCTION void zero_together(const Team& team, double* first, const double* end) {
+  const int size = int(end - first);
+  for (int i = rank_in(team) * pack_size; i < size; i += team_threads * pack_size) {
+    pack_at(first + i) = Pack{};
+  }
+}
+
+/// One axis's factors times the powers of the offset, for all members of a bundle.
+struct AxisTable {
+  KOKKOS_FORCEINLINE_FUNCTION double* at(int member, int power, int point) const {
+    return values + (member * member_stride + power * power_stride + point * point_stride);
+  }
+
+  double* values;
+  int member_stride;
+  int power_stride;
+  int point_stride;
+};
+
+/// Adds one piece's factor to a table by a recurrence outward from the peak, where it cannot
+/// start from an underflow.
+KOKKOS_FORCEINLINE_FUNCTION void tabulate(const Piece& piece, const AxisFactor& factor,
+                                          const LevelGeometry& level, int axis, int origin,
+                                          int degree, const AxisTable& table, int member) {
+  // The error of the recurrence grows with the square of its length.
+  constexpr int restart = 32;
+  const Interval window = piece.window[axis];
+  const int period = level.shape.points[axis];
+  const bool folded = piece.is_folded(axis);
+  const double unit = level.unit[axis];
+  const double damping = std::exp(-2 * factor.curvature);
+  const double top = factor.at(factor.peak);
+  for (int direction = -1; direction <= 1; direction += 2) {
+    int index = factor.peak;
+    int left = direction < 0 ? index - piece.reach[axis].low : piece.reach[axis].high - index;
+    double value = top;
+    const auto add = [&](int point) PSAMMOS_INLINE_LAMBDA {
+      if (folded && !window.contains(point)) return;
+      const double offset = unit * piece.centre.offset_of(axis, index);
+      double* entry = table.at(member, 0, point - origin);
+      double term = value;
+      for (int power = 0; power <= degree; ++power, entry += table.power_stride, term *= offset) {
+        *entry += term;
+      }
+    };
+    int point = folded ? wrap(index, period) : index;
+    if (direction < 0) add(point);
+    for (; left > 0; left -= restart) {
+      if (index != factor.peak) value = factor.at(index);
+      double ratio = factor.ratio(index, direction);
+      for (int step = smaller(left, restart); step > 0; --step) {
+        value *= ratio;
+        ratio *= damping;
+        index += direction;
+        point += direction;
+        if (folded) point = point < 0 ? period - 1 : point == period ? 0 : point;
+        add(point);
+      }
+    }
+  }
+}
+
+/// The tables lie side by side in scratch memory, from tables[X].values to `end`.
+template <bool Skew>
+KOKKOS_FUNCTION void fill_tables(const Team& team, const BundleWork& work, const Bundle& bundle,
+                                 const Triple<AxisTable>& tables, const double* end) {
+  zero_together(team, tables[X].values, end);
+  synchronise(team);
+  const LevelGeometry& level = work.levels[bundle.level];
+  constexpr int axis_threads = on_gpu ? 4 : 1;
+  for (int job = rank_in(team); job < bundle.count * axis_threads; job += team_threads) {
+    const int member = job / axis_threads;
+    const Piece piece = work.pieces[bundle.first + member];
+    const auto factors = separate<Skew>(piece, bundle, level.metric);
+    for (int axis = job % axis_threads; axis < 3; axis += axis_threads) {
+      tabulate(piece, factors[axis], level, axis, bundle.origin[axis], work.degree, tables[axis],
+               member);
+    }
+  }
+}
+
+/// The cross factor of a skew cell, as three tables over two axes each.
+class CrossTables {
+ public:
+  /// For a bundle whose extents add up to no more than `extent_sum`.
+  KOKKOS_FUNCTION static constexpr int size_for(int extent_sum) {
+    return (extent_sum + 3 * pack_size) * (extent_sum + 3 * pack_size) / 3 + pack_size;
+  }
+
+  CrossTables() = default;
+
+  KOKKOS_FUNCTION CrossTables(const Team& team, Scratch& scratch, const BundleWork& work,
+                              const Bundle& bundle) {
+    const CrossRates rates(work.levels[bundle.level].metric, work.pieces[bundle.first].exponent);
+    xy_ = fill(team, scratch, rates.xy, bundle.extent[X], bundle.extent[Y]);
+    xz_ = fill(team, scratch, rates.xz, bundle.extent[X], bundle.extent[Z]);
+    yz_ = fill(team, scratch, rates.yz, bundle.extent[Y], bundle.extent[Z]);
+  }
+
+  /// For the pack of points that starts at x.
+  KOKKOS_FORCEINLINE_FUNCTION Pack at(int x, int y, int z) const {
+    return pack_at(xy_.at(x, y)) * (pack_at(xz_.at(x, z)) * *yz_.at(y, z));
+  }
+
+ private:
+  struct Table {
+    KOKKOS_FORCEINLINE_FUNCTION double* at(int column, int row) const {
+      return values + (row * stride + column);
+    }
+    double* values = nullptr;
+    int stride = 0;
+  };
+
+  KOKKOS_FUNCTION static Table fill(const Team& team, Scratch& scratch, double rate, int columns,
+                                    int rows) {
+    const int stride = round_up(columns, pack_size);
+    const Table table{scratch.take(stride * rows), stride};
+    const int middle = rows / 2;
+    for (int first = rank_in(team) * pack_size; first < columns;
+         first += team_threads * pack_size) {
+      // Padding stays at 1, where it could overflow.
+      const Pack step = make_pack([&](int lane) {
+        const int from_middle = first + lane - columns / 2;
+        return first + lane < columns && rows > 1 ? std::exp(rate * from_middle) : 1.0;
+      });
+      const Pack step_back = 1.0 / step;
+      Pack up = Pack{} + 1.0;
+      Pack down = up;
+      pack_at(table.at(first, middle)) = up;
+      for (int i = 1; i <= middle; ++i) {
+        pack_at(table.at(first, middle - i)) = down *= step_back;
+        if (middle + i < rows) pack_at(table.at(first, middle + i)) = up *= step;
+      }
+    }
+    return table;
+  }
+
+  Table xy_;
+  Table xz_;
+  Table yz_;
+};
+
+/// Calls body(Fixed<value>{}), for a value from 1 to Most.
+template <int Most, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void with_fixed(int value, const Body& body) {
+  if constexpr (Most > 1) {
+    if (value < Most) return with_fixed<Most - 1>(value, body);
+  }
+  body(Fixed<Most>{});
+}
+
+/// How much of `size` to take next, so that no part is longer than Most and the last is not tiny.
+template <int Most>
+KOKKOS_FORCEINLINE_FUNCTION int even_part(int size) {
+  return size > 2 * Most ? Most : size > Most ? (size + 1) / 2 : size;
+}
+
+/// Register tiles are this many points long, by three. That fills 32 vector registers, or 16.
+#if PSAMMOS_ON_GPU || defined(__AVX512F__) || !defined(__x86_64__)
+inline constexpr int tile_length = 8;
+#else
+inline constexpr int tile_length = 4;
+#endif
+inline constexpr int tile_depth = 3;
+
+}  // namespace psammos::grid::detail

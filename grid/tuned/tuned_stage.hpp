@@ -1,0 +1,119 @@
+// Picks a kernel and a bundle shape for each degree, within the scratch budget.
+#pragma once
+
+#include <psammos/core/error.hpp>
+
+#include "collocate_kernel.hpp"
+#include "integrate_kernel.hpp"
+
+namespace psammos::grid::detail::tuned {
+
+/// The kernels for degrees up to Top. Registers bound all the choices.
+template <int Top, int Powers, int Stack, int IntegrateTeams, int Quartets, int CollocateTeams>
+struct Variant {
+  using Degrees = DegreeRange<Top, Powers>;
+  template <class Machine, bool Skew>
+  using Integrate = IntegrateKernel<Machine, Degrees, Stack, IntegrateTeams, Skew>;
+  template <class Machine, bool Skew>
+  using Collocate = CollocateKernel<Machine, Degrees, Quartets, CollocateTeams, Skew>;
+};
+
+/// Calls body(variant) for the variant that takes this degree.
+template <class Body>
+void with_variant(int degree, const Body& body) {
+  if (degree == 0) return body(Variant<0, 1, 4, 4, 8, 4>{});
+  if (degree == 1) return body(Variant<1, 2, 2, 4, 8, 3>{});
+  if (degree == 2) return body(Variant<2, 3, 2, 4, 4, 3>{});
+  if (degree == 3) return body(Variant<3, 4, 2, 3, 4, 2>{});
+  if (degree == 4) return body(Variant<4, 5, 1, 3, 4, 2>{});
+  if (degree == 5) return body(Variant<5, 6, 1, 2, 2, 2>{});
+  if (degree <= 8) return body(Variant<8, 3, 2, 2, 2, 2>{});
+  if (degree <= 12) return body(Variant<12, 2, 2, 2, 2, 2>{});
+  body(Variant<max_degree, 1, 4, 2, 2, 2>{});
+}
+
+template <class Machine>
+class TunedStage final : public BundledStage {
+ public:
+  TunedStage(const ExecutionSpace& space, const Products& products, std::size_t scratch_bytes)
+      : BundledStage(space, products, needs_of(Direction::collocate, space, scratch_bytes),
+                     needs_of(Direction::integrate, space, scratch_bytes)),
+        queue_(space) {}
+
+ private:
+  using Tile = MatrixTile<Machine::lanes>;
+
+  /// Calls body(kernel) with an empty kernel of the right type.
+  template <bool Skew, class Body>
+  static void with_kernel(Direction direction, int degree, const Body& body) {
+    with_variant(degree, [&](auto variant) {
+      using Chosen = decltype(variant);
+      if (direction == Direction::collocate) {
+        body(typename Chosen::template Collocate<Machine, Skew>{});
+      } else {
+        body(typename Chosen::template Integrate<Machine, Skew>{});
+      }
+    });
+  }
+
+  static std::size_t bytes_per_point(int degree, int width) {
+    return sizeof(double) * (degree + 1) * width;
+  }
+
+  /// The longest extent whose tables fit the budget in every call.
+  static int longest_within(std::size_t budget, Direction direction, int pair_degree, int width) {
+    int longest = max_extent;
+    for (int degree = pair_degree; degree <= pair_degree + max_extra_degree; ++degree) {
+      with_kernel<false>(direction, degree, [&](auto kernel) {
+        const int points = int(budget / bytes_per_point(degree, width));
+        longest = smaller(longest, (points - decltype(kernel)::padding) / 3);
+      });
+    }
+    return longest;
+  }
+
+  static KernelNeeds needs_of(Direction direction, const ExecutionSpace& space,
+                              std::size_t scratch_bytes) {
+    // Narrower bundles cost less than boxes cut shorter than this.
+    constexpr int comfortable_extent = 32;
+    // The tallest stack of planes, and the rows that a tile can overshoot a bundle by.
+    constexpr Padding padding{{0, max_extent + Tile::columns, 4 * tile_z - 1}, interleave, 1};
+    const std::size_t budget = smaller(scratch_bytes, Machine::Queue::scratch_limit(space));
+    const bool collocates = direction == Direction::collocate;
+    KernelNeeds needs{{{}, {}, 3000}, padding};
+    for (int degree = 0; degree <= max_pair_degree; ++degree) {
+      // Collocate is bound by its atomics, which wider bundles make fewer.
+      int width = !collocates ? Tile::columns : degree <= 1 ? 32 : degree <= 4 ? 16 : 8;
+      const auto longest = [&] { return longest_within(budget, direction, degree, width); };
+      while (width > (collocates ? Tile::depth : 2) && longest() < comfortable_extent) width /= 2;
+      require(longest() > 0, "options.scratch_bytes: ", budget,
+              " bytes are too few for the tuned kernels");
+      needs.rules.width[degree] = width;
+      needs.rules.longest[degree] = longest();
+    }
+    return needs;
+  }
+
+  void run(const ExecutionSpace& space, Direction direction,
+           const std::vector<BundleWork>& work) override {
+    queue_.fork(space);
+    for (const BundleWork& part : work) {
+      const auto launch = [&](auto kernel) {
+        using Kernel = decltype(kernel);
+        const std::size_t bytes = (part.group.extent_sum + Kernel::padding) *
+                                  bytes_per_point(part.degree, part.group.width);
+        queue_.launch(Kernel::label, part.group.count, bytes, Kernel{part});
+      };
+      if (is_skew()) {
+        with_kernel<true>(direction, part.degree, launch);
+      } else {
+        with_kernel<false>(direction, part.degree, launch);
+      }
+    }
+    queue_.join(space);
+  }
+
+  typename Machine::Queue queue_;
+};
+
+}  // namespace psammos::grid::detail::tuned
