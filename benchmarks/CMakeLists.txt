@@ -1,0 +1,8 @@
+add_library(psammos_cp2k_client STATIC cp2k_client.cpp)
+target_include_directories(psammos_cp2k_client PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(psammos_cp2k_client PUBLIC psammos_cp2k_objects ${CMAKE_DL_LIBS})
+psammos_configure_target(psammos_cp2k_client)
+
+add_executable(psammos-bench main.cpp grid_benchmark.cpp)
+target_link_libraries(psammos-bench PRIVATE psammos_cp2k_client psammos_driver_support)
+psammos_configure_target(psammos-bench)

@@ -1,0 +1,46 @@
+// The main job on a built-in box of water, checked against analytic overlaps.
+#include "grid/commands.hpp"
+#include "grid/overlap.hpp"
+#include "grid/progress.hpp"
+#include "grid/resample.hpp"
+#include "grid/water_box.hpp"
+
+namespace psammos::drivers {
+
+void demo(const Settings& settings) {
+  constexpr double tolerance = 1e-7;
+  const grid::System system = water_box(settings.molecules_per_edge);
+  const Job job(system, settings.build, settings.kernels);
+  grid::Plan& plan = *job.plan;
+  const Numbers overlap = analytic_overlap(system, plan.blocks());
+
+  const Numbers ones(job.list.levels.front().local_size(), 1);
+  const grid::Grids potential = upload_grids(job.space, spread_potential(job.list.levels, ones));
+  const grid::Values matrix = plan.make_matrix(job.space);
+  const auto integrate_once = [&] { plan.integrate(job.space, potential, matrix); };
+  timed("first integrate", integrate_once);
+  timed("integrate", integrate_once);
+
+  // Any symmetric matrix will do as P. This one is dense, and holds eight electrons per molecule.
+  const double electrons = 8 * double(system.positions.size()) / 3;
+  const double scale = electrons / trace_of_product(plan.blocks(), overlap, overlap);
+  Numbers density = overlap;
+  for (double& element : density) element *= scale;
+  const grid::Values density_view = upload(job.space, "psammos::drivers::density", density);
+  const grid::Grids grids = plan.make_grids(job.space);
+  const auto collocate_once = [&] { plan.collocate(job.space, density_view, grids); };
+  timed("first collocate", collocate_once);
+  timed("collocate", collocate_once);
+
+  double charge = 0;
+  for (std::size_t l = 0; l < grids.size(); ++l) charge += dot_product(grids[l], potential[l]);
+  const double trace = trace_of_product(plan.blocks(), density, overlap);
+  const double error = largest_difference(download(job.space, matrix), overlap, 1);
+  std::printf("V = 1 matrix against analytic overlaps: largest error %.1e\n", error);
+  std::printf("integrated charge %.10f, trace(PS) %.10f: difference %.1e\n", charge, trace,
+              charge - trace);
+  require(error < tolerance && std::abs(charge - trace) < tolerance * trace,
+          "the results are off by more than ", tolerance);
+}
+
+}  // namespace psammos::drivers

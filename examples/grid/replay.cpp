@@ -1,0 +1,141 @@
+// Replays CP2K's .task files against their expected values, and recordings against the oracle.
+#include <algorithm>
+#include <psammos/core/integers.hpp>
+
+#include "grid/commands.hpp"
+#include "grid/progress.hpp"
+#include "grid/task_file.hpp"
+#include "support/recorded_inputs.hpp"
+
+namespace psammos::drivers {
+namespace {
+
+struct Results {
+  std::vector<Numbers> grids;
+  Numbers matrix;
+  Numbers forces;
+  Numbers virial;
+};
+
+Results run(const grid::Recording& input, const grid::Options& options,
+            grid::Operator op = grid::Operator::ab) {
+  const ExecutionSpace space;
+  grid::Plan plan(space, input.list, options);
+  const grid::Values density = upload(space, "psammos::drivers::density", input.density);
+  const grid::Grids grids = plan.make_grids(space);
+  plan.collocate(space, density, grids, op);
+  const grid::Values matrix = plan.make_matrix(space);
+  const grid::Derivatives derivatives{
+      density, grid::Values("psammos::drivers::forces", 3 * input.list.positions.size()),
+      grid::Values("psammos::drivers::virial", 9)};
+  plan.integrate(space, upload_grids(space, input.potential), matrix, derivatives,
+                 op == grid::Operator::dadb ? grid::MatrixKind::kinetic_energy_density
+                                            : grid::MatrixKind::potential);
+  return {download_grids(space, grids), download(space, matrix),
+          download(space, derivatives.forces), download(space, derivatives.virial)};
+}
+
+/// Prints differences on one line, and remembers whether all were within their tolerances.
+class Verdict {
+ public:
+  explicit Verdict(const char* comparison) { std::printf("  %-22s", comparison); }
+
+  Verdict& check(const char* name, double difference, double tolerance) {
+    std::printf("  %s %.1e", name, difference);
+    passed_ = passed_ && difference <= tolerance;
+    return *this;
+  }
+
+  bool finish() const {
+    std::printf("  %s\n", passed_ ? "ok" : "MISMATCH");
+    std::fflush(stdout);
+    return passed_;
+  }
+
+ private:
+  bool passed_ = true;
+};
+
+bool agree(const char* comparison, const Results& ours, const Results& expected,
+           double (*difference)(const Numbers&, const Numbers&), double tolerance) {
+  double on_grids = 0;
+  for (std::size_t l = 0; l < ours.grids.size(); ++l) {
+    on_grids = std::max(on_grids, difference(ours.grids[l], expected.grids[l]));
+  }
+  // CP2K allows this for forces and virial, whose terms cancel.
+  constexpr double derivative_tolerance = 1e-8;
+  return Verdict(comparison)
+      .check("grid", on_grids, tolerance)
+      .check("matrix", difference(ours.matrix, expected.matrix), tolerance)
+      .check("forces", difference(ours.forces, expected.forces), derivative_tolerance)
+      .check("virial", difference(ours.virial, expected.virial), derivative_tolerance)
+      .finish();
+}
+
+double above_one(const Numbers& a, const Numbers& b) { return largest_difference(a, b, 1); }
+
+bool replay_task_file(const std::string& name, grid::Kernels kernels) {
+  TextReader text(name);
+  const TaskFile file = read_task_file(text);
+  const grid::Recording input{file.list, file.density, {file.grid}};
+  // The expected values hold only on CP2K's spheres, which only the oracle has. The kernels are
+  // then held to the oracle on their boxes.
+  Results on_spheres =
+      run(input, {.kernels = grid::Kernels::oracle, .footprint = file.footprint}, file.op);
+  for (double& value : on_spheres.grids[0]) value *= file.scale;
+  const bool as_expected =
+      agree("oracle against file", on_spheres, {{file.grid}, file.matrix, file.forces, file.virial},
+            above_one, 1e-12);
+  return agree("kernels against oracle", run(input, {.kernels = kernels}, file.op),
+               run(input, {.kernels = grid::Kernels::oracle}, file.op), above_one, 1e-12) &&
+         as_expected;
+}
+
+bool replay_recording(const std::string& name, const Settings& settings) {
+  grid::Recording recording = grid::read_recording(name);
+  complete_inputs(recording);
+  const auto blocks = grid::checked_blocks(recording.list);
+  const Results whole = run(recording, {.kernels = settings.kernels});
+
+  // Both ways of computing the energy use every task.
+  long double on_grids = 0;
+  double size = std::numeric_limits<double>::min();
+  for (std::size_t l = 0; l < whole.grids.size(); ++l) {
+    for (std::size_t i = 0; i < whole.grids[l].size(); ++i) {
+      on_grids += whole.grids[l][i] * recording.potential[l][i];
+      size += std::abs(whole.grids[l][i] * recording.potential[l][i]);
+    }
+  }
+  const double mismatch =
+      double(on_grids) - trace_of_product(blocks, recording.density, whole.matrix);
+  const bool transposes =
+      Verdict("grids against matrix").check("energy", std::abs(mismatch) / size, 1e-11).finish();
+
+  // The oracle is slow, so it gets an even sample of the tasks.
+  auto& tasks = recording.list.tasks;
+  const std::size_t stride = settings.checked_tasks == 0
+                                 ? 1
+                                 : std::max<std::size_t>(1, tasks.size() / settings.checked_tasks);
+  const std::size_t kept = divide_up(tasks.size(), stride);
+  for (std::size_t t = 0; t < kept; ++t) tasks[t] = tasks[t * stride];
+  tasks.resize(kept);
+  return agree("kernels against oracle", run(recording, {.kernels = settings.kernels}),
+               run(recording, {.kernels = grid::Kernels::oracle}), relative_difference, 1e-11) &&
+         transposes;
+}
+
+}  // namespace
+
+void replay(const Settings& settings) {
+  print_back_end(settings.kernels);
+  std::size_t mismatches = 0;
+  for (const std::string& name : settings.replays) {
+    std::printf("%s\n", name.c_str());
+    const bool passed = grid::is_recording(name) ? replay_recording(name, settings)
+                                                 : replay_task_file(name, settings.kernels);
+    mismatches += passed ? 0 : 1;
+  }
+  require(mismatches == 0, mismatches, " of ", settings.replays.size(), " files do not match");
+}
+
+}  // namespace psammos::drivers
