@@ -10,31 +10,6 @@
 namespace psammos::drivers {
 namespace {
 
-struct Results {
-  std::vector<Numbers> grids;
-  Numbers matrix;
-  Numbers forces;
-  Numbers virial;
-};
-
-Results run(const grid::Recording& input, const grid::Options& options,
-            grid::Operator op = grid::Operator::ab) {
-  const ExecutionSpace space;
-  grid::Plan plan(space, input.list, options);
-  const grid::Values density = upload(space, "psammos::drivers::density", input.density);
-  const grid::Grids grids = plan.make_grids(space);
-  plan.collocate(space, density, grids, op);
-  const grid::Values matrix = plan.make_matrix(space);
-  const grid::Derivatives derivatives{
-      density, grid::Values("psammos::drivers::forces", 3 * input.list.positions.size()),
-      grid::Values("psammos::drivers::virial", 9)};
-  plan.integrate(space, upload_grids(space, input.potential), matrix, derivatives,
-                 op == grid::Operator::dadb ? grid::MatrixKind::kinetic_energy_density
-                                            : grid::MatrixKind::potential);
-  return {download_grids(space, grids), download(space, matrix),
-          download(space, derivatives.forces), download(space, derivatives.virial)};
-}
-
 /// Prints differences on one line, and remembers whether all were within their tolerances.
 class Verdict {
  public:
@@ -81,13 +56,13 @@ bool replay_task_file(const std::string& name, grid::Kernels kernels) {
   // The expected values hold only on CP2K's spheres, which only the oracle has. The kernels are
   // then held to the oracle on their boxes.
   Results on_spheres =
-      run(input, {.kernels = grid::Kernels::oracle, .footprint = file.footprint}, file.op);
+      run_calls(input, {.kernels = grid::Kernels::oracle, .footprint = file.footprint}, file.op);
   for (double& value : on_spheres.grids[0]) value *= file.scale;
   const bool as_expected =
       agree("oracle against file", on_spheres, {{file.grid}, file.matrix, file.forces, file.virial},
             above_one, 1e-12);
-  return agree("kernels against oracle", run(input, {.kernels = kernels}, file.op),
-               run(input, {.kernels = grid::Kernels::oracle}, file.op), above_one, 1e-12) &&
+  return agree("kernels against oracle", run_calls(input, {.kernels = kernels}, file.op),
+               run_calls(input, {.kernels = grid::Kernels::oracle}, file.op), above_one, 1e-12) &&
          as_expected;
 }
 
@@ -95,7 +70,7 @@ bool replay_recording(const std::string& name, const Settings& settings) {
   grid::Recording recording = grid::read_recording(name);
   complete_inputs(recording);
   const auto blocks = grid::checked_blocks(recording.list);
-  const Results whole = run(recording, {.kernels = settings.kernels});
+  const Results whole = run_calls(recording, {.kernels = settings.kernels});
 
   // Both ways of computing the energy use every task.
   long double on_grids = 0;
@@ -119,8 +94,9 @@ bool replay_recording(const std::string& name, const Settings& settings) {
   const std::size_t kept = divide_up(tasks.size(), stride);
   for (std::size_t t = 0; t < kept; ++t) tasks[t] = tasks[t * stride];
   tasks.resize(kept);
-  return agree("kernels against oracle", run(recording, {.kernels = settings.kernels}),
-               run(recording, {.kernels = grid::Kernels::oracle}), relative_difference, 1e-11) &&
+  return agree("kernels against oracle", run_calls(recording, {.kernels = settings.kernels}),
+               run_calls(recording, {.kernels = grid::Kernels::oracle}), relative_difference,
+               1e-11) &&
          transposes;
 }
 

@@ -1,0 +1,122 @@
+// CP2K's sample tasks, and CP2K itself with and without the drop-in. These need
+// PSAMMOS_REFERENCE_DIR; those that run CP2K also need PSAMMOS_CP2K.
+#include <cstdlib>
+#include <future>
+
+#include "support/checks.hpp"
+#include "support/files.hpp"
+
+namespace psammos::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path setting(const char* variable) {
+  const char* value = std::getenv(variable);
+  if (value == nullptr || *value == '\0') SKIP(variable << " is not set");
+  return fs::absolute(value);
+}
+
+struct Cp2kResults {
+  Numbers energy;
+  Numbers forces;
+  Numbers stress;
+};
+
+Cp2kResults parse_results(const std::string& output) {
+  Cp2kResults results;
+  TextReader text("CP2K's output", output);
+  const auto append = [&](Numbers& numbers, std::size_t count) {
+    for (auto field = text.fields().size() - count; field < text.fields().size(); ++field) {
+      numbers.push_back(text.real(field, "a result"));
+    }
+  };
+  while (text.next_record()) {
+    const auto has = [&](const char* words) {
+      return text.line().find(words) != std::string::npos;
+    };
+    if (has("ENERGY| Total FORCE_EVAL")) append(results.energy, 1);
+    if (has("# Atom   Kind   Element")) {
+      while (text.next_record() && !has("SUM OF ATOMIC FORCES")) append(results.forces, 3);
+    }
+    if (has("Analytical stress tensor [GPa]") && text.next_record()) {
+      for (int row = 0; row < 3 && text.next_record(); ++row) append(results.stress, 3);
+    }
+  }
+  require(results.energy.size() == 1 && !results.forces.empty(), "CP2K gave no results:\n", output);
+  return results;
+}
+
+/// Runs in the background, on one thread.
+std::future<Cp2kResults> start_cp2k(const std::string& input, bool with_psammos) {
+  const std::string preload =
+      with_psammos ? concat("LD_PRELOAD=", build_folder() / "lib/libpsammos_cp2k.so") : "";
+  const std::string command =
+      concat("OMP_NUM_THREADS=1 ", preload, ' ', setting("PSAMMOS_CP2K"), " -i run.inp");
+  return std::async(std::launch::async, [=] {
+    const TemporaryFolder folder;
+    folder.write("run.inp", input);
+    const Outcome outcome = folder.run(command);
+    const bool announced = outcome.output.find("runs CP2K's grid operations") != std::string::npos;
+    require(outcome.status == 0 && announced == with_psammos, command, " failed:\n",
+            outcome.output);
+    return parse_results(outcome.output);
+  });
+}
+
+std::string client_input(const std::string& name) {
+  return contents_of(setting("PSAMMOS_REFERENCE_DIR") / "grid/clients" / (name + ".inp"));
+}
+
+auto client_names() {
+  return Catch::Generators::values<std::string>(
+      {"water_pbe", "water_tpss_triclinic", "silicon8", "water_all_electron"});
+}
+
+double distance(const Numbers& a, const Numbers& b) {
+  constexpr double above_all_values = 1e9;
+  return above_all_values * largest_difference(a, b, above_all_values);
+}
+
+}  // namespace
+
+TEST_CASE("CP2K's 13 sample tasks replay", "[reference]") {
+  const fs::path tasks = setting("PSAMMOS_REFERENCE_DIR") / "grid/tasks";
+  const Outcome outcome = TemporaryFolder().run(concat("psammos-grid replay ", tasks, "/*.task"));
+  INFO(outcome.output);
+  CHECK(outcome.status == 0);
+  int matches = 0;
+  for (TextReader text("output", outcome.output); text.next_record();) {
+    matches += text.fields().back() == "ok" ? 1 : 0;
+  }
+  CHECK(matches == 2 * 13);
+}
+
+TEST_CASE("CP2K gives the same results with the drop-in", "[reference]") {
+  const std::string name = GENERATE(client_names());
+  CAPTURE(name);
+  const std::string input = client_input(name);
+  auto plain_run = start_cp2k(input, false);
+  const Cp2kResults ours = start_cp2k(input, true).get();
+  const Cp2kResults plain = plain_run.get();
+  CHECK(distance(ours.energy, plain.energy) < 1e-8);
+  CHECK(distance(ours.forces, plain.forces) < 1e-7);
+  CHECK(distance(ours.stress, plain.stress) < 1e-5);
+  CHECK(ours.stress.empty() == (input.find("STRESS_TENSOR") == std::string::npos));
+}
+
+TEST_CASE("at loose thresholds psammos cuts off no more than CP2K", "[reference]") {
+  const std::string name = GENERATE(client_names());
+  const std::string threshold = GENERATE("1.0E-8", "1.0E-10");
+  CAPTURE(name, threshold);
+  const auto input = [&](const char* more) {
+    return replaced(client_input(name), "EPS_DEFAULT 1.0E-12", "EPS_DEFAULT " + threshold + more);
+  };
+  auto tight_run = start_cp2k(input("\nEPS_RHO_RSPACE 1.0E-16"), false);
+  const Cp2kResults ours = start_cp2k(input(""), true).get();
+  const Cp2kResults plain = start_cp2k(input(""), false).get();
+  const Cp2kResults tight = tight_run.get();
+  CHECK(distance(ours.energy, tight.energy) <= 2 * distance(plain.energy, tight.energy));
+}
+
+}  // namespace psammos::test

@@ -1,0 +1,132 @@
+#include "support/emulated_machine.hpp"
+
+#include <ucontext.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <memory>
+#include <psammos/core/error.hpp>
+
+namespace psammos::test::emulator {
+namespace {
+
+constexpr std::size_t stack_bytes = 64 << 10;
+constexpr std::size_t guard_size = 1 << 14;
+
+struct Barrier {
+  int waiting = 0;
+  int round = 0;
+};
+
+struct Group {
+  Barrier barrier;
+  /// Two sets, because a lane may show its next registers while others still read the last.
+  std::array<std::array<Registers, 64>, 2> shown{};
+};
+
+struct Thread {
+  ucontext_t context{};
+  std::unique_ptr<char[]> stack{new char[stack_bytes]};
+  /// The barrier that the thread waits at, and its round.
+  const Barrier* barrier = nullptr;
+  int round = 0;
+  bool finished = false;
+
+  bool can_run() const { return !finished && (barrier == nullptr || barrier->round != round); }
+};
+
+struct Launch {
+  const std::function<void()>* kernel;
+  int lanes;
+  std::vector<Thread> threads;
+  std::vector<Group> groups;
+  std::vector<double> scratch;
+  Barrier team_barrier{};
+  ucontext_t scheduler{};
+  int team = 0;
+  int running = 0;
+};
+
+Launch* launch = nullptr;
+
+/// Goes on with the next thread that can run, or with the scheduler if none can.
+void yield() {
+  const int count = int(launch->threads.size());
+  const int own = launch->running;
+  const int first_of_group = own - own % launch->lanes;
+  ucontext_t* next = &launch->scheduler;
+  // The own group comes first, so that groups run far apart and a missing barrier shows.
+  for (int step = 1; step < launch->lanes + count; ++step) {
+    const int thread =
+        step < launch->lanes ? first_of_group + (own + step) % launch->lanes : step - launch->lanes;
+    if (!launch->threads[thread].can_run()) continue;
+    launch->running = thread;
+    next = &launch->threads[thread].context;
+    break;
+  }
+  swapcontext(&launch->threads[own].context, next);
+}
+
+void wait_at(Barrier& barrier, int parties) {
+  if (++barrier.waiting == parties) {
+    barrier = {0, barrier.round + 1};
+    return;
+  }
+  launch->threads[launch->running].barrier = &barrier;
+  launch->threads[launch->running].round = barrier.round;
+  yield();
+}
+
+void run_thread() {
+  (*launch->kernel)();
+  launch->threads[launch->running].finished = true;
+  yield();
+}
+
+void prepare(Thread& thread) {
+  thread.finished = false;
+  thread.barrier = nullptr;
+  getcontext(&thread.context);
+  thread.context.uc_stack = {thread.stack.get(), 0, stack_bytes};
+  makecontext(&thread.context, run_thread, 0);
+}
+
+void run_team(Launch& state) {
+  // Anything that is read before it is written spoils the result.
+  std::fill(state.scratch.begin(), state.scratch.end(), std::nan(""));
+  std::for_each(state.threads.begin(), state.threads.end(), prepare);
+  state.running = 0;
+  launch = &state;
+  swapcontext(&state.scheduler, &state.threads[0].context);
+  launch = nullptr;
+  require(std::all_of(state.threads.begin(), state.threads.end(), std::mem_fn(&Thread::finished)),
+          "some threads wait for others that never come");
+  require(std::all_of(state.scratch.end() - guard_size, state.scratch.end(),
+                      [](double value) { return std::isnan(value); }),
+          "the kernel wrote past its scratch memory");
+}
+
+}  // namespace
+
+void run(int teams, int threads, int lanes, std::size_t scratch_bytes,
+         const std::function<void()>& kernel) {
+  Launch state{&kernel, lanes, std::vector<Thread>(threads), std::vector<Group>(threads / lanes),
+               std::vector<double>(scratch_bytes / sizeof(double) + guard_size)};
+  for (; state.team < teams; ++state.team) run_team(state);
+}
+
+int team() { return launch->team; }
+int thread() { return launch->running; }
+double* scratch() { return launch->scratch.data(); }
+void sync_team() { wait_at(launch->team_barrier, int(launch->threads.size())); }
+
+const Registers* exchange(const Registers& own) {
+  Group& group = launch->groups[thread() / launch->lanes];
+  auto& shown = group.shown[group.barrier.round % 2];
+  shown[thread() % launch->lanes] = own;
+  wait_at(group.barrier, launch->lanes);
+  return shown.data();
+}
+
+}  // namespace psammos::test::emulator

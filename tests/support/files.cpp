@@ -1,0 +1,52 @@
+#include "support/files.hpp"
+
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <psammos/core/error.hpp>
+
+namespace psammos::test {
+
+namespace fs = std::filesystem;
+
+std::string contents_of(const fs::path& file) {
+  const std::ifstream in(file, std::ios::binary);
+  require(bool(in), "cannot read ", file);
+  return concat(in.rdbuf());
+}
+
+std::string replaced(std::string text, std::string_view from, std::string_view to) {
+  require(text.find(from) != std::string::npos, "the text has no '", from, "'");
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+fs::path build_folder() { return fs::read_symlink("/proc/self/exe").parent_path().parent_path(); }
+
+TemporaryFolder::TemporaryFolder() {
+  std::string name = (fs::temp_directory_path() / "psammos-XXXXXX").string();
+  require(mkdtemp(name.data()) != nullptr, "cannot make ", name);
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+fs::path TemporaryFolder::write(const std::string& name, const std::string& contents) const {
+  std::ofstream(path_ / name, std::ios::binary) << contents;
+  return path_ / name;
+}
+
+Outcome TemporaryFolder::run(const std::string& command) const {
+  const int status = std::system(concat("cd ", path_, " && PATH=", build_folder() / "bin",
+                                        ":\"$PATH\" && (", command, ") >.output 2>&1")
+                                     .c_str());
+  return {WEXITSTATUS(status), contents_of(path_ / ".output")};
+}
+
+}  // namespace psammos::test
