@@ -1,5 +1,6 @@
 // CP2K's sample tasks, and CP2K itself with and without the drop-in. These need
 // PSAMMOS_REFERENCE_DIR; those that run CP2K also need PSAMMOS_CP2K.
+#include <algorithm>
 #include <cstdlib>
 #include <future>
 
@@ -65,7 +66,8 @@ std::future<Cp2kResults> start_cp2k(const std::string& input, bool with_psammos)
 }
 
 std::string client_input(const std::string& name) {
-  return contents_of(setting("PSAMMOS_REFERENCE_DIR") / "grid/clients" / (name + ".inp"));
+  const fs::path file = setting("PSAMMOS_REFERENCE_DIR") / "grid/clients" / (name + ".inp");
+  return replaced(contents_of(file), "&END FORCES", "NDIGITS 12\n&END FORCES");
 }
 
 auto client_names() {
@@ -76,6 +78,12 @@ auto client_names() {
 double distance(const Numbers& a, const Numbers& b) {
   constexpr double above_all_values = 1e9;
   return above_all_values * largest_difference(a, b, above_all_values);
+}
+
+/// The largest difference, in units of 1e-8 Ha, 1e-7 Ha/bohr and 1e-5 GPa.
+double distance(const Cp2kResults& a, const Cp2kResults& b) {
+  return std::max({distance(a.energy, b.energy) / 1e-8, distance(a.forces, b.forces) / 1e-7,
+                   distance(a.stress, b.stress) / 1e-5});
 }
 
 }  // namespace
@@ -99,9 +107,7 @@ TEST_CASE("CP2K gives the same results with the drop-in", "[reference]") {
   auto plain_run = start_cp2k(input, false);
   const Cp2kResults ours = start_cp2k(input, true).get();
   const Cp2kResults plain = plain_run.get();
-  CHECK(distance(ours.energy, plain.energy) < 1e-8);
-  CHECK(distance(ours.forces, plain.forces) < 1e-7);
-  CHECK(distance(ours.stress, plain.stress) < 1e-5);
+  CHECK(distance(ours, plain) < 1);
   CHECK(ours.stress.empty() == (input.find("STRESS_TENSOR") == std::string::npos));
 }
 
@@ -116,7 +122,9 @@ TEST_CASE("at loose thresholds psammos cuts off no more than CP2K", "[reference]
   const Cp2kResults ours = start_cp2k(input(""), true).get();
   const Cp2kResults plain = start_cp2k(input(""), false).get();
   const Cp2kResults tight = tight_run.get();
-  CHECK(distance(ours.energy, tight.energy) <= 2 * distance(plain.energy, tight.energy));
+  // The threshold also cuts off the core charges, which CP2K puts on the grid itself. In the energy
+  // of silicon8 that error happens to cancel CP2K's other one, so the energy alone proves nothing.
+  CHECK(distance(ours, tight) <= 2 * distance(plain, tight));
 }
 
 }  // namespace psammos::test

@@ -10,6 +10,13 @@
 // For the lambdas of unrolled loops, whose constants fold only after inlining.
 #define PSAMMOS_INLINE_LAMBDA __attribute__((always_inline))
 
+// Before a template for host and device that host code may instantiate with a host-only lambda.
+#ifdef __NVCC__
+#define PSAMMOS_ANY_CALLER _Pragma("nv_exec_check_disable")
+#else
+#define PSAMMOS_ANY_CALLER
+#endif
+
 namespace psammos {
 
 using ExecutionSpace = Kokkos::DefaultExecutionSpace;
