@@ -1,5 +1,6 @@
 psammos_add_module(core
   src/harmonics.cpp
+  src/kokkos.cpp
   src/lattice.cpp
   src/neighbours.cpp
   src/output_file.cpp

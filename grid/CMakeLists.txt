@@ -11,6 +11,9 @@ psammos_add_module(grid
   src/oracle_stage.cpp
   src/padded_grids.cpp
   src/pair_index.cpp
+  src/pairs_to_coefficients.cpp
+  src/pairs_to_forces.cpp
+  src/pairs_to_matrix.cpp
   src/pieces.cpp
   src/plan.cpp
   src/portable_stage.cpp

@@ -15,11 +15,10 @@ struct KindEntry {
 struct SetEntry {
   int l_min;
   int l_max;
+  /// Among the atom's functions.
   int first_function;
-  int primitive_count;
+  int function_count;
   int first_primitive;
-  int first_monomial;
-  std::int64_t first_weight;
 
   KOKKOS_FUNCTION int monomials() const { return monomials_up_to(l_max); }
 };
@@ -28,39 +27,46 @@ struct PrimitiveEntry {
   double exponent;
   /// The place of the exponent among all distinct ones.
   int rank;
+  int first_row;
 };
 
-/// A stretch of `BasisTables::nonzeros`.
-struct Nonzeros {
-  int begin;
-  int end;
+/// The share of one monomial of a primitive in one of the atom's functions.
+struct Weight {
+  int function;
+  int monomial;
+  double value;
 };
 
-struct FunctionEntry {
-  /// Within the kind; -1 if the function is in no set.
-  int set;
-  Nonzeros monomials;
+struct Weights {
+  KOKKOS_FUNCTION const Weight* begin() const { return first; }
+  KOKKOS_FUNCTION const Weight* end() const { return last; }
+
+  const Weight* first;
+  const Weight* last;
 };
 
 struct BasisTables {
   BasisTables(const ExecutionSpace& space, const std::vector<BasisSet>& basis_sets);
 
-  /// The weights of the monomials of one primitive in one function, counted within its set.
-  KOKKOS_FUNCTION const double* weights_of(const SetEntry& set, int function, int primitive) const {
-    return weights.data() + set.first_weight +
-           std::int64_t{function * set.primitive_count + primitive} * set.monomials();
+  KOKKOS_FUNCTION const PrimitiveEntry& primitive(const SetEntry& set, int index) const {
+    return primitives(set.first_primitive + index);
+  }
+
+  /// Those of a primitive in `count` functions from `first` on, counted within its set.
+  KOKKOS_FUNCTION Weights weights_of(const PrimitiveEntry& primitive, int first, int count) const {
+    const int row = primitive.first_row + first;
+    return {weights.data() + row_starts(row), weights.data() + row_starts(row + count)};
   }
 
   DeviceArray<const KindEntry> kinds;
   DeviceArray<const SetEntry> sets;
   DeviceArray<const PrimitiveEntry> primitives;
-  DeviceArray<const double> weights;
+  /// The set of each function, within its kind; -1 for none.
+  DeviceArray<const int> function_sets;
 
-  // Contractions are sparse. These list the monomials in each function, and the functions that
-  // hold each monomial of a set.
-  DeviceArray<const FunctionEntry> functions;
-  DeviceArray<const Nonzeros> monomial_functions;
-  DeviceArray<const int> nonzeros;
+  /// Contractions are sparse. These are the non-zero weights, in a row per primitive and function.
+  DeviceArray<const Weight> weights;
+  DeviceArray<const int> row_starts;
 
   int most_primitives = 1;
   int distinct_exponents = 0;

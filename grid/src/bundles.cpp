@@ -6,7 +6,8 @@
 namespace psammos::grid::detail {
 namespace {
 
-/// One thread cuts this many pieces; no bundle crosses into the next stretch.
+/// One team cuts this many pieces; no bundle crosses into the next stretch. A longer stretch would
+/// take its costs past 32 bits.
 constexpr int stretch = 256;
 
 // On a GPU, bundles of about one size are launched together, with no more scratch than they need.
@@ -22,46 +23,77 @@ KOKKOS_FUNCTION Index3 extent_of(const Box& box) {
   return {box[X].size(), box[Y].size(), box[Z].size()};
 }
 
-/// Finds the cheapest cuts of a stretch by dynamic programming, from its end to its start.
+/// Finds the cheapest cuts of a stretch by dynamic programming, from its end to its start. Each
+/// vector lane follows one of the places where a bundle that starts at the current piece can end.
 struct ChooseCuts {
-  KOKKOS_FUNCTION void operator()(std::int64_t job) const {
-    const int first = int(job) * stretch;
-    const int size = smaller(stretch, int(pieces.size()) - first);
-    float cost_from[stretch + 1];
+  struct Ends {
+    int low[3][max_width];
+    int high[3][max_width];
+    /// Of all that follows the end.
+    unsigned cost[max_width];
     std::uint8_t best_count[stretch];
-    cost_from[size] = 0;
-    int family_end = size;
-    for (int i = size - 1; i >= 0; --i) {
-      const Piece* run = &pieces(first + i);
-      if (i + 1 < size && !same_family(run[0], run[1])) family_end = i + 1;
-      const int most = smaller(rules.width[run->degree], family_end - i);
-      Box box = run->window;
-      for (int count = 1; count <= most; ++count) {
-        box = joined(box, run[count - 1].window);
-        const Index3 extent = extent_of(box);
-        if (count > 1 && !fits(*run, extent)) break;
-        // Kernels pad each axis by a few points.
-        const int points = (extent[X] + 3) * (extent[Y] + 2) * (extent[Z] + 1) + rules.overhead;
-        const float cost = float(points) + cost_from[i + count];
-        if (count == 1 || cost <= cost_from[i]) {
-          cost_from[i] = cost;
-          best_count[i] = std::uint8_t(count);
-        }
+  };
+
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    Ends& ends = *static_cast<Ends*>(team.team_shmem().get_shmem(sizeof(Ends)));
+    const int first = team.league_rank() * stretch;
+    const int size = smaller(int{stretch}, int(pieces.size()) - first);
+    unsigned cost = 0;
+    for (int i = size - 1, family_end = size; i >= 0; --i) {
+      const Piece* piece = &pieces(first + i);
+      if (i + 1 < size && !same_family(piece[0], piece[1])) family_end = i + 1;
+      const int most = smaller(rules.width[piece->degree], family_end - i);
+      const unsigned best = cheapest(team, ends, *piece, i, most, cost);
+      cost = best / max_width;
+      Kokkos::single(Kokkos::PerThread(team),
+                     [&] { ends.best_count[i] = std::uint8_t(max_width - best % max_width); });
+    }
+    Kokkos::single(Kokkos::PerThread(team), [&] {
+      for (int i = 0; i < size; i += ends.best_count[i]) starts(first + i) = 1;
+    });
+  }
+
+  /// The least of cost max_width + (max_width - count), over bundles of up to `most` pieces.
+  KOKKOS_FUNCTION unsigned cheapest(const Team& team, Ends& ends, const Piece& piece, int index,
+                                    int most, unsigned cost_after) const {
+    const Box window = piece.window;
+    const Matrix3 metric = levels(piece.level).metric;
+    const double exponent = skew ? piece.exponent : 0;
+    const int longest = rules.longest[piece.degree];
+    const int overhead = rules.overhead;
+    unsigned best = 0;
+    const auto try_lane = [&](int lane, unsigned& least) PSAMMOS_INLINE_LAMBDA {
+      const int count = 1 + int(unsigned(lane - index) % max_width);
+      // Lanes that are out of play start afresh too, so that they hold nothing stale.
+      const bool fresh = (count == 1) | (count > most);
+      Index3 extent{};
+      for (int axis = 0; axis < 3; ++axis) {
+        const Interval kept{ends.low[axis][lane], ends.high[axis][lane]};
+        const Interval range = window[axis].joined(
+            {fresh ? window[axis].low : kept.low, fresh ? window[axis].high : kept.high});
+        ends.low[axis][lane] = range.low;
+        ends.high[axis][lane] = range.high;
+        extent[axis] = smaller(range.size(), max_extent + 1);
       }
-    }
-    for (int i = 0, next = 0; i < size; ++i) {
-      starts(first + i) = i == next ? 1 : 0;
-      if (i == next) next += best_count[i];
-    }
+      const unsigned kept_cost = ends.cost[lane];
+      const unsigned after = fresh ? cost_after : kept_cost;
+      ends.cost[lane] = after;
+      const bool fits = (count <= most) &
+                        (larger(extent[X], larger(extent[Y], extent[Z])) <= longest) &
+                        splits_safely(metric, exponent, extent);
+      // Kernels pad each axis by a few points.
+      const unsigned total = after + (extent[X] + 3) * (extent[Y] + 2) * (extent[Z] + 1) + overhead;
+      // A mask and no branch, so that a CPU does all lanes at once.
+      const unsigned ruled_out = unsigned(fits | (count == 1)) - 1;
+      least = smaller(least, (total * max_width + (max_width - count)) | ruled_out);
+    };
+    Kokkos::parallel_reduce(Kokkos::ThreadVectorRange(team, int{max_width}), try_lane,
+                            Kokkos::Min<unsigned>(best));
+    return best;
   }
 
   KOKKOS_FUNCTION bool same_family(const Piece& a, const Piece& b) const {
     return a.level == b.level && a.degree == b.degree && (!skew || a.exponent == b.exponent);
-  }
-
-  KOKKOS_FUNCTION bool fits(const Piece& piece, const Index3& extent) const {
-    return larger(extent[X], larger(extent[Y], extent[Z])) <= rules.longest[piece.degree] &&
-           (!skew || splits_safely(levels(piece.level).metric, piece.exponent, extent));
   }
 
   DeviceArray<const Piece> pieces;
@@ -105,8 +137,10 @@ BundleList::BundleList(const ExecutionSpace& space, const Multigrid& multigrid,
   const auto size = std::int64_t(pieces.size());
   const auto place = allocate<std::int64_t>(space, "psammos::grid::bundle_places", size + 1);
   Kokkos::deep_copy(space, place, 0);
-  Kokkos::parallel_for("psammos::grid::choose_cuts",
-                       Range(space, 0, divide_up<std::int64_t>(size, stretch)),
+  if (size == 0) return;
+  Teams policy(space, int(divide_up<std::int64_t>(size, stretch)), 1, on_gpu ? max_width : 1);
+  policy.set_scratch_size(0, Kokkos::PerTeam(sizeof(ChooseCuts::Ends)));
+  Kokkos::parallel_for("psammos::grid::choose_cuts", policy,
                        ChooseCuts{pieces, multigrid.device_levels, rules, multigrid.skew, place});
   auto keys =
       allocate<SortKey>(space, "psammos::grid::group_keys", counts_to_offsets(space, place));

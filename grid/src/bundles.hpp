@@ -7,6 +7,7 @@ namespace psammos::grid::detail {
 
 /// No bundle is longer than this along any axis.
 inline constexpr int max_extent = 64;
+inline constexpr int max_width = 32;
 
 struct Bundle {
   /// The box around the members' windows.
@@ -19,7 +20,7 @@ struct Bundle {
 
 /// What a kernel can take and what it costs.
 struct BundleRules {
-  /// The most members.
+  /// The most members, at most max_width.
   PerDegree<int> width;
   /// The longest extent, at most max_extent.
   PerDegree<int> longest;

@@ -6,14 +6,6 @@
 namespace psammos::grid::detail {
 namespace {
 
-/// Plain products of shells up to this l have unrolled kernels.
-constexpr int most_unrolled = 2;
-
-// Bounds for the general kernel, whose threads take several pairs each.
-constexpr std::int64_t most_workspace = std::int64_t{1} << 25;
-constexpr std::int64_t most_gpu_workers = 1 << 16;
-constexpr int pairs_per_turn = on_gpu ? 1 : 16;
-
 /// Each Cartesian monomial is one of lower degree times a linear form in the steps.
 void append_step_transform(const Lattice& step, int top_degree, std::vector<double>& all) {
   const std::size_t start = all.size();
@@ -40,91 +32,6 @@ void append_step_transform(const Lattice& step, int top_degree, std::vector<doub
         }
       });
     });
-  }
-}
-
-struct PairClass {
-  int l_a;
-  int l_b;
-  const int* members;
-  std::int64_t count;
-};
-
-template <PairJob Job, int LA, int LB>
-struct UnrolledKernel {
-  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    const PlainProduct op;
-    PairWork<Job, Fixed<LA>, Fixed<LB>, PlainProduct>(arguments, members[i], {}, {}, op).run({});
-  }
-
-  PairArguments arguments;
-  const int* members;
-};
-
-template <PairJob Job>
-struct GeneralKernel {
-  KOKKOS_FUNCTION void operator()(std::int64_t worker) const {
-    const Arena arena{{workspace + (on_gpu ? worker : worker * workspace_size), workers}};
-    for (auto turn = worker * pairs_per_turn; turn < pairs.count;
-         turn += workers * pairs_per_turn) {
-      for (auto i = turn; i < smaller(turn + pairs_per_turn, pairs.count); ++i) {
-        PairWork<Job, int, int, OperatorTerms>(arguments, pairs.members[i], pairs.l_a, pairs.l_b,
-                                               op)
-            .run(arena);
-      }
-    }
-  }
-
-  PairArguments arguments;
-  PairClass pairs;
-  OperatorTerms op;
-  double* workspace;
-  std::int64_t workspace_size;
-  std::int64_t workers;
-};
-
-template <PairJob Job, int Index = 0>
-void run_unrolled(const ExecutionSpace& space, const PairArguments& arguments,
-                  const PairClass& pairs) {
-  constexpr int l_a = Index / (most_unrolled + 1);
-  constexpr int l_b = Index % (most_unrolled + 1);
-  if constexpr (l_a <= most_unrolled) {
-    if (pairs.l_a != l_a || pairs.l_b != l_b) {
-      return run_unrolled<Job, Index + 1>(space, arguments, pairs);
-    }
-    Kokkos::parallel_for("psammos::grid::low_shell_pairs", Range(space, 0, pairs.count),
-                         UnrolledKernel<Job, l_a, l_b>{arguments, pairs.members});
-  }
-}
-
-template <PairJob Job>
-void run_general(const ExecutionSpace& space, const PairArguments& arguments,
-                 const PairClass& pairs, const OperatorTerms& op, Values& workspace) {
-  const std::int64_t size = pair_workspace_size(pairs.l_a, pairs.l_b);
-  const std::int64_t workers =
-      smaller(pairs.count, on_gpu ? smaller(most_gpu_workers, most_workspace / size)
-                                  : std::int64_t{host_threads(space)});
-  reserve(space, "psammos::grid::pair_workspace", workspace, workers * size);
-  Kokkos::parallel_for("psammos::grid::general_shell_pairs", Range(space, 0, workers),
-                       GeneralKernel<Job>{arguments, pairs, op, workspace.data(), size, workers});
-}
-
-template <PairJob Job>
-void run_pairs(const ExecutionSpace& space, const PairIndex& index, const PairArguments& arguments,
-               Operator op, Values& workspace) {
-  const OperatorTerms terms = terms_of(op);
-  for (int l_a = 0; l_a <= max_angular_momentum; ++l_a) {
-    for (int l_b = 0; l_b <= max_angular_momentum; ++l_b) {
-      const int first = index.class_starts[pair_class(l_a, l_b)];
-      const int end = index.class_starts[pair_class(l_a, l_b) + 1];
-      if (first == end) continue;
-      const PairClass pairs{l_a, l_b, index.by_class.data() + first, end - first};
-      if (op == Operator::ab && larger(l_a, l_b) <= most_unrolled) {
-        run_unrolled<Job>(space, arguments, pairs);
-      } else {
-        run_general<Job>(space, arguments, pairs, terms, workspace);
-      }
-    }
   }
 }
 

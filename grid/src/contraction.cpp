@@ -3,47 +3,34 @@
 namespace psammos::grid::detail {
 namespace {
 
-/// A team owns a block and a thread an element, so there are no atomics.
+/// A team owns a block and a thread one function of a, so there are no atomics.
 struct ContractBlocks {
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     const BlockEntry block = blocks(team.league_rank());
-    const Block& layout = block.layout;
-    const bool a_fastest = layout.atom_a <= layout.atom_b;
-    const int row_length = a_fastest ? layout.functions_a : layout.functions_b;
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, int(layout.size())), [&](int element) {
-      const int slow = element / row_length;
-      const int fast = element % row_length;
-      matrix(layout.offset + element) = a_fastest ? sum(block, fast, slow) : sum(block, slow, fast);
-    });
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, block.layout.functions_a),
+                         [&](int function) { add_row(block, function); });
   }
 
-  KOKKOS_FUNCTION double sum(const BlockEntry& block, int f, int g) const {
-    const FunctionEntry a = basis.functions(block.kind_a.first_function + f);
-    const FunctionEntry b = basis.functions(block.kind_b.first_function + g);
-    if (a.set < 0 || b.set < 0) return 0;
-    const int first = set_pair_starts(block.set_pair(a.set, b.set));
-    const int end = set_pair_starts(block.set_pair(a.set, b.set) + 1);
-    if (first == end) return 0;
-    const SetEntry& set_a = basis.sets(block.kind_a.first_set + a.set);
-    const SetEntry& set_b = basis.sets(block.kind_b.first_set + b.set);
-    const std::int64_t rows = set_a.monomials();
-    const std::int64_t columns = set_b.monomials();
-    const double* weights_a = basis.weights_of(set_a, f - set_a.first_function, 0);
-    const double* weights_b = basis.weights_of(set_b, g - set_b.first_function, 0);
-    const double* matrices = &pair_matrices(pairs(first).first_element);
-    double total = 0;
-    for (int i = a.monomials.begin; i < a.monomials.end; ++i) {
-      for (int j = b.monomials.begin; j < b.monomials.end; ++j) {
-        const int row = basis.nonzeros(i);
-        const int column = basis.nonzeros(j);
-        for (int p = first; p < end; ++p) {
-          total += weights_a[pairs(p).primitive_a * rows + row] *
-                   weights_b[pairs(p).primitive_b * columns + column] *
-                   matrices[((p - first) * rows + row) * columns + column];
+  KOKKOS_FUNCTION void add_row(const BlockEntry& block, int function) const {
+    const int set = basis.function_sets(block.kind_a.first_function + function);
+    if (set < 0) return;
+    const SetEntry set_a = basis.sets(block.kind_a.first_set + set);
+    double* row = matrix.data() + block.layout.element(function, 0);
+    const std::int64_t stride = block.layout.stride_b();
+    const int end = set_pair_starts(block.set_pair(set + 1, 0));
+    for (int p = set_pair_starts(block.set_pair(set, 0)); p < end; ++p) {
+      const Pair& pair = pairs(p);
+      const SetEntry& set_b = basis.sets(pair.set_b);
+      const PrimitiveEntry& primitive_a = basis.primitive(set_a, pair.primitive_a);
+      for (const Weight a : basis.weights_of(primitive_a, function - set_a.first_function, 1)) {
+        const double* from =
+            &pair_matrices(pair.first_element + std::int64_t{a.monomial} * set_b.monomials());
+        const PrimitiveEntry& primitive_b = basis.primitive(set_b, pair.primitive_b);
+        for (const Weight b : basis.weights_of(primitive_b, 0, set_b.function_count)) {
+          row[b.function * stride] += a.value * b.value * from[b.monomial];
         }
       }
     }
-    return total;
   }
 
   BasisTables basis;
@@ -61,7 +48,7 @@ void contract_blocks(const ExecutionSpace& space, const PairIndex& index,
   Kokkos::deep_copy(space, matrix, 0.0);
   if (index.pairs.size() == 0) return;
   Kokkos::parallel_for("psammos::grid::contract_blocks",
-                       Teams(space, int(index.blocks.size()), on_gpu ? 128 : 1),
+                       Teams(space, int(index.blocks.size()), on_gpu ? 32 : 1),
                        ContractBlocks{index.basis, index.blocks, index.pairs, index.set_pair_starts,
                                       pair_matrices, matrix});
 }

@@ -18,6 +18,7 @@ struct Action {
   }
   KOKKOS_FUNCTION int order() const { return order(0) + order(1) + order(2); }
   KOKKOS_FUNCTION static int highest_order() { return 2; }
+  KOKKOS_FUNCTION int derivatives_along(int axis) const { return derivatives[axis]; }
 };
 
 struct OperatorTerms {
@@ -45,11 +46,19 @@ struct OperatorTerms {
 /// Throws if `op` is none of the 35.
 OperatorTerms terms_of(Operator op);
 
-// The plain product, with the same interface but known at compile time.
+// The two operators that every SCF uses, with the same interface but known at compile time.
 
-struct NoAction {
-  KOKKOS_FUNCTION static Fixed<0> order(int /*axis*/ = 0) { return {}; }
-  KOKKOS_FUNCTION static Fixed<0> highest_order() { return {}; }
+/// The derivative along Axis, or nothing if Axis is -1.
+template <int Axis>
+struct FixedAction {
+  KOKKOS_FUNCTION static Fixed<(Axis < 0 ? 0 : 1)> order() { return {}; }
+  KOKKOS_FUNCTION static auto highest_order() { return order(); }
+  KOKKOS_FUNCTION static int derivatives_along(int axis) { return axis == Axis ? 1 : 0; }
+
+  template <int Along>
+  KOKKOS_FUNCTION static Fixed<(Along == Axis ? 1 : 0)> order(Fixed<Along>) {
+    return {};
+  }
 };
 
 struct PlainProduct {
@@ -57,7 +66,18 @@ struct PlainProduct {
 
   template <class Body>
   KOKKOS_FORCEINLINE_FUNCTION void for_each(double /*exponent_a*/, const Body& body) const {
-    body(1.0, NoAction{}, NoAction{});
+    body(1.0, FixedAction<-1>{}, FixedAction<-1>{});
+  }
+};
+
+struct GradientProduct {
+  KOKKOS_FUNCTION static Fixed<2> order() { return {}; }
+
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each(double /*exponent_a*/, const Body& body) const {
+    body(0.5, FixedAction<0>{}, FixedAction<0>{});
+    body(0.5, FixedAction<1>{}, FixedAction<1>{});
+    body(0.5, FixedAction<2>{}, FixedAction<2>{});
   }
 };
 

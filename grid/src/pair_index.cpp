@@ -32,7 +32,9 @@ SortKey keys_per_set_pair(const BasisTables& basis) {
 
 SortedTasks sort_tasks(const ExecutionSpace& space, const TaskList& list, const PairIndex& index,
                        const Multigrid& multigrid, std::int64_t set_pairs) {
-  const DeviceArray<const Task> tasks = upload(space, "psammos::grid::tasks", list.tasks);
+  const DeviceArray<const Task> tasks =
+      on_gpu ? DeviceArray<const Task>(upload(space, "psammos::grid::tasks", list.tasks))
+             : DeviceArray<const Task>(list.tasks.data(), list.tasks.size());
   auto keys = allocate<SortKey>(space, "psammos::grid::task_keys", tasks.size());
   const auto blocks = index.blocks;
   const auto levels = multigrid.device_levels;
@@ -138,8 +140,8 @@ void make_products(const ExecutionSpace& space, const TaskList& list, const Sort
         const Pair pair = found.pairs(p);
         const SetEntry& set_a = basis.sets(pair.set_a);
         const SetEntry& set_b = basis.sets(pair.set_b);
-        const PrimitiveEntry a = basis.primitives(set_a.first_primitive + pair.primitive_a);
-        const PrimitiveEntry b = basis.primitives(set_b.first_primitive + pair.primitive_b);
+        const PrimitiveEntry a = basis.primitive(set_a, pair.primitive_a);
+        const PrimitiveEntry b = basis.primitive(set_b, pair.primitive_b);
         const double exponent = a.exponent + b.exponent;
         const std::int64_t exponent_pair =
             std::int64_t{smaller(a.rank, b.rank)} * basis.distinct_exponents +

@@ -38,6 +38,11 @@ struct PairArguments {
   bool with_virial;
 };
 
+/// Does one job for all pairs. Each job is compiled in a file of its own, since they take long.
+template <PairJob Job>
+void run_pairs(const ExecutionSpace& space, const PairIndex& index, const PairArguments& arguments,
+               Operator op, Values& workspace);
+
 /// A bound on what PairWork takes from its arena, for any operator.
 constexpr std::int64_t pair_workspace_size(int l_a, int l_b) {
   return 2 * (monomials_up_to(l_a) * monomials_up_to(l_b) + monomials_up_to(l_b + 2) +
@@ -45,7 +50,7 @@ constexpr std::int64_t pair_workspace_size(int l_a, int l_b) {
               3 * shells_per_side * (shells_per_side + 2));
 }
 
-/// LA and LB are int or Fixed; Op is OperatorTerms or, with Fixed, PlainProduct.
+/// LA and LB are int or Fixed, and Op is any of the types in operator_terms.hpp.
 template <PairJob Job, class LA, class LB, class Op>
 class PairWork {
   static constexpr bool uses_density = Job != PairJob::matrix;
@@ -60,8 +65,8 @@ class PairWork {
         pair_(arguments.pairs[index]),
         set_a_(arguments.basis.sets(pair_.set_a)),
         set_b_(arguments.basis.sets(pair_.set_b)),
-        alpha_(arguments.basis.primitives(set_a_.first_primitive + pair_.primitive_a).exponent),
-        beta_(arguments.basis.primitives(set_b_.first_primitive + pair_.primitive_b).exponent),
+        alpha_(arguments.basis.primitive(set_a_, pair_.primitive_a).exponent),
+        beta_(arguments.basis.primitive(set_b_, pair_.primitive_b).exponent),
         l_a_(l_a),
         l_b_(l_b),
         op_(op) {}
@@ -98,25 +103,15 @@ class PairWork {
   KOKKOS_FORCEINLINE_FUNCTION void decontract(Array& density) const {
     const BasisTables& basis = in_.basis;
     const Block block = in_.blocks[pair_.block].layout;
-    const double* corner =
-        in_.density + block.element(set_a_.first_function, set_b_.first_function);
-    const int columns = length_of(l_b_);
-    for (int a = monomials_up_to(set_a_.l_min - 1); a < length_of(l_a_); ++a) {
-      const Nonzeros in_a = basis.monomial_functions(set_a_.first_monomial + a);
-      for (int i = in_a.begin; i < in_a.end; ++i) {
-        const int f = basis.nonzeros(i);
-        const double weight_a = block.weight() * basis.weights_of(set_a_, f, pair_.primitive_a)[a];
-        if (weight_a == 0) continue;
-        for (int b = monomials_up_to(set_b_.l_min - 1); b < columns; ++b) {
-          const Nonzeros in_b = basis.monomial_functions(set_b_.first_monomial + b);
-          double sum = 0;
-          for (int j = in_b.begin; j < in_b.end; ++j) {
-            const int g = basis.nonzeros(j);
-            sum += corner[f * block.stride_a() + g * block.stride_b()] *
-                   basis.weights_of(set_b_, g, pair_.primitive_b)[b];
-          }
-          density[a * columns + b] += weight_a * sum;
-        }
+    const Weights of_a =
+        basis.weights_of(basis.primitive(set_a_, pair_.primitive_a), 0, set_a_.function_count);
+    const Weights of_b =
+        basis.weights_of(basis.primitive(set_b_, pair_.primitive_b), 0, set_b_.function_count);
+    for (const Weight a : of_a) {
+      const double* row = in_.density + block.element(a.function, 0);
+      for (const Weight b : of_b) {
+        density[a.monomial * length_of(l_b_) + b.monomial] +=
+            block.weight() * a.value * b.value * row[b.function * block.stride_b()];
       }
     }
   }

@@ -136,7 +136,7 @@ class PortableCollocate {
                      wrap_forward(first_[X] + x, grid_.points[X]);
     for (int y = covered.low, length = 0; y <= covered.high; y += length) {
       length = even_part<tile_length>(covered.high + 1 - y);
-      with_fixed<tile_length>(length, [&](auto fixed_length) PSAMMOS_INLINE_LAMBDA {
+      with_fixed<1, tile_length>(length, [&](auto fixed_length) PSAMMOS_INLINE_LAMBDA {
         this->add_tile(fixed_length, rows, corner, {x, y, z});
       });
     }

@@ -94,8 +94,8 @@ class PortableIntegrate {
           Skew ? staged_ + x : values + wrap_forward(first_x_ + x, grid_.points[X]);
       for (int power = 0, depth = 0; power <= degree; power += depth) {
         depth = even_part<tile_depth>(degree + 1 - power);
-        with_fixed<tile_length>(length, [&](auto fixed_length) PSAMMOS_INLINE_LAMBDA {
-          with_fixed<tile_depth>(depth, [&](auto fixed_depth) PSAMMOS_INLINE_LAMBDA {
+        with_fixed<1, tile_length>(length, [&](auto fixed_length) PSAMMOS_INLINE_LAMBDA {
+          with_fixed<1, tile_depth>(depth, [&](auto fixed_depth) PSAMMOS_INLINE_LAMBDA {
             this->sum_tile(fixed_length, fixed_depth, corner, x, power);
           });
         });

@@ -67,47 +67,67 @@ struct AxisTable {
   int point_stride;
 };
 
-/// Adds one piece's factor to a table by a recurrence outward from the peak, where it cannot
+/// Calls body(index, value) over `reach`. The recurrence runs outward from the peak, so it cannot
 /// start from an underflow.
-KOKKOS_FORCEINLINE_FUNCTION void tabulate(const Piece& piece, const AxisFactor& factor,
-                                          const LevelGeometry& level, int axis, int origin,
-                                          int degree, const AxisTable& table, int member) {
+template <class Body>
+KOKKOS_FORCEINLINE_FUNCTION void walk_from_peak(const AxisFactor& factor, const Interval& reach,
+                                                const Body& body) {
   // The error of the recurrence grows with the square of its length.
   constexpr int restart = 32;
-  const Interval window = piece.window[axis];
-  const int period = level.shape.points[axis];
-  const bool folded = piece.is_folded(axis);
-  const double unit = level.unit[axis];
-  const double damping = std::exp(-2 * factor.curvature);
-  const double top = factor.at(factor.peak);
-  for (int direction = -1; direction <= 1; direction += 2) {
-    int index = factor.peak;
-    int left = direction < 0 ? index - piece.reach[axis].low : piece.reach[axis].high - index;
+  const int below = factor.peak - reach.low;
+  const int above = reach.high - factor.peak;
+  const double top = factor.height == 0 ? 1 : std::exp(factor.height);
+  const double down = below > 0 ? factor.ratio(factor.peak, -1) : 0;
+  const double up = above > 0 ? factor.ratio(factor.peak, 1) : 0;
+  const double damping = below > 0 && above > 0 ? down * up : std::exp(-2 * factor.curvature);
+  body(factor.peak, top);
+  const auto walk = [&](int direction, int left, double ratio) PSAMMOS_INLINE_LAMBDA {
     double value = top;
-    const auto add = [&](int point) PSAMMOS_INLINE_LAMBDA {
-      if (folded && !window.contains(point)) return;
-      const double offset = unit * piece.centre.offset_of(axis, index);
-      double* entry = table.at(member, 0, point - origin);
-      double term = value;
-      for (int power = 0; power <= degree; ++power, entry += table.power_stride, term *= offset) {
-        *entry += term;
+    for (int index = factor.peak; left > 0; left -= restart) {
+      if (index != factor.peak) {
+        value = factor.at(index);
+        ratio = factor.ratio(index, direction);
       }
-    };
-    int point = folded ? wrap(index, period) : index;
-    if (direction < 0) add(point);
-    for (; left > 0; left -= restart) {
-      if (index != factor.peak) value = factor.at(index);
-      double ratio = factor.ratio(index, direction);
-      for (int step = smaller(left, restart); step > 0; --step) {
-        value *= ratio;
-        ratio *= damping;
-        index += direction;
-        point += direction;
-        if (folded) point = point < 0 ? period - 1 : point == period ? 0 : point;
-        add(point);
+      for (int step = smaller(left, int{restart}); step > 0; --step, ratio *= damping) {
+        body(index += direction, value *= ratio);
       }
     }
+  };
+  walk(-1, below, down);
+  walk(1, above, up);
+}
+
+/// Enters one piece's factor in a zeroed table. `first` is its entry for the bundle's origin.
+template <class Degree>
+KOKKOS_FORCEINLINE_FUNCTION void tabulate(const Piece& piece, const AxisFactor& factor,
+                                          const LevelGeometry& level, int axis, int origin,
+                                          Degree degree, const AxisTable& table, double* first) {
+  const double unit = level.unit[axis];
+  const int whole = piece.centre.whole[axis];
+  const double fraction = piece.centre.fraction[axis];
+  const std::ptrdiff_t point_stride = table.point_stride;
+  const std::ptrdiff_t power_stride = table.power_stride;
+  const auto enter = [&](int point, int index, double value, bool adds) PSAMMOS_INLINE_LAMBDA {
+    const double offset = unit * ((index - whole) - fraction);
+    double* entry = first + (point - origin) * point_stride;
+    for_up_to(degree, [&](int power) PSAMMOS_INLINE_LAMBDA {
+      entry[power * power_stride] = adds ? entry[power * power_stride] + value : value;
+      value *= offset;
+    });
+  };
+  if (!piece.is_folded(axis)) {
+    return walk_from_peak(factor, piece.reach[axis],
+                          [&](int index, double value)
+                              PSAMMOS_INLINE_LAMBDA { enter(index, index, value, false); });
   }
+  const Interval window = piece.window[axis];
+  const int period = level.shape.points[axis];
+  int cell_start = 0;
+  walk_from_peak(factor, piece.reach[axis], [&](int index, double value) PSAMMOS_INLINE_LAMBDA {
+    if (index < cell_start || index >= cell_start + period)
+      cell_start = index - wrap(index, period);
+    if (window.contains(index - cell_start)) enter(index - cell_start, index, value, true);
+  });
 }
 
 /// The tables lie side by side in scratch memory, from tables[X].values to `end`.
@@ -123,8 +143,15 @@ KOKKOS_FUNCTION void fill_tables(const Team& team, const BundleWork& work, const
     const Piece piece = work.pieces[bundle.first + member];
     const auto factors = separate<Skew>(piece, bundle, level.metric);
     for (int axis = job % axis_threads; axis < 3; axis += axis_threads) {
-      tabulate(piece, factors[axis], level, axis, bundle.origin[axis], work.degree, tables[axis],
-               member);
+      const auto enter = [&](auto degree) PSAMMOS_INLINE_LAMBDA {
+        tabulate(piece, factors[axis], level, axis, bundle.origin[axis], degree, tables[axis],
+                 tables[axis].at(member, 0, 0));
+      };
+      if (constexpr int most_unrolled = 4; work.degree <= most_unrolled) {
+        with_fixed<0, most_unrolled>(work.degree, enter);
+      } else {
+        enter(work.degree);
+      }
     }
   }
 }
@@ -189,15 +216,6 @@ class CrossTables {
   Table xz_;
   Table yz_;
 };
-
-/// Calls body(Fixed<value>{}), for a value from 1 to Most.
-template <int Most, class Body>
-KOKKOS_FORCEINLINE_FUNCTION void with_fixed(int value, const Body& body) {
-  if constexpr (Most > 1) {
-    if (value < Most) return with_fixed<Most - 1>(value, body);
-  }
-  body(Fixed<Most>{});
-}
 
 /// How much of `size` to take next, so that no part is longer than Most and the last is not tiny.
 template <int Most>

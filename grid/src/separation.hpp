@@ -47,12 +47,10 @@ KOKKOS_FORCEINLINE_FUNCTION Triple<AxisFactor> separate(const Piece& piece, cons
     factors[axis] = {peak, -piece.exponent * (width * d * d - (2 * d + centre[axis]) * shear),
                      -2 * piece.exponent * (width * d - shear), piece.exponent * width};
   });
-  if (Skew) {
-    // One height alone may overflow; their sum cannot (see splits_safely).
-    factors[X].height += factors[Y].height + factors[Z].height;
-    factors[Y].height = 0;
-    factors[Z].height = 0;
-  }
+  // In a skew cell one height alone may overflow; their sum cannot (see splits_safely).
+  factors[X].height += factors[Y].height + factors[Z].height;
+  factors[Y].height = 0;
+  factors[Z].height = 0;
   return factors;
 }
 

@@ -2,8 +2,6 @@
 // the small arrays that the coefficient stage works in.
 #pragma once
 
-#include <type_traits>
-
 #include "operator_terms.hpp"
 
 namespace psammos::grid::detail {
@@ -61,8 +59,6 @@ KOKKOS_FORCEINLINE_FUNCTION void for_shell(int l_min, L l_max, const Body& body)
 /// one variable hold everything.
 template <class L, class ActionType>
 class ShellExpansion {
-  static constexpr bool acts = std::is_same_v<ActionType, Action>;
-
   KOKKOS_FORCEINLINE_FUNCTION static auto row_length(L l) {
     return l + ActionType::highest_order() + Fixed<1>{};
   }
@@ -84,7 +80,11 @@ class ShellExpansion {
               k > 0 ? shifted + table_[at(axis, power - 1, k - 1)] : shifted;
         });
       });
-      if constexpr (acts) act(axis, exponent, shift[int{axis}]);
+      for_up_to(action.order(axis) - Fixed<1>{}, [&](auto step) PSAMMOS_INLINE_LAMBDA {
+        for_up_to(l, [&](auto power) PSAMMOS_INLINE_LAMBDA {
+          this->act(axis, power, step, exponent, shift[int{axis}]);
+        });
+      });
     });
   }
 
@@ -93,10 +93,10 @@ class ShellExpansion {
   /// Calls body(x, y, z, coefficient) for the terms that monomial (i, j, k) turns into.
   template <class I, class J, class K, class Body>
   KOKKOS_FORCEINLINE_FUNCTION void for_terms(I i, J j, K k, const Body& body) const {
-    for_up_to(i + action_.order(0), [&](auto x) PSAMMOS_INLINE_LAMBDA {
-      for_up_to(j + action_.order(1), [&](auto y) PSAMMOS_INLINE_LAMBDA {
+    for_up_to(i + action_.order(Fixed<0>{}), [&](auto x) PSAMMOS_INLINE_LAMBDA {
+      for_up_to(j + action_.order(Fixed<1>{}), [&](auto y) PSAMMOS_INLINE_LAMBDA {
         const double xy = table_[at(0, i, x)] * table_[at(1, j, y)];
-        for_up_to(k + action_.order(2),
+        for_up_to(k + action_.order(Fixed<2>{}),
                   [&](auto z) PSAMMOS_INLINE_LAMBDA { body(x, y, z, xy * table_[at(2, k, z)]); });
       });
     });
@@ -107,30 +107,26 @@ class ShellExpansion {
     return (axis * (l_ + 1) + power) * row_length(l_) + k;
   }
 
-  KOKKOS_FUNCTION void act(int axis, double exponent, double shift) {
-    for (int power = 0; power <= l_; ++power) {
-      for (int step = 0; step < action_.order(axis); ++step) {
-        // With t + shift the offset from the shell's centre, differentiating p(t) times the
-        // Gaussian turns p into p' - 2 exponent (t + shift) p.
-        const bool differentiates = step < action_.derivatives[axis];
-        const int degree = power + step + 1;
-        double below = 0;
-        for (int k = 0; k <= degree; ++k) {
-          double& entry = table_[at(axis, power, k)];
-          const double times_offset = below + shift * entry;
-          const double slope = k < degree ? (k + 1) * table_[at(axis, power, k + 1)] : 0;
-          below = entry;
-          entry = differentiates ? slope - 2 * exponent * times_offset : times_offset;
-        }
-      }
-    }
+  /// With t + shift the offset from the shell's centre, differentiating p(t) times the Gaussian
+  /// turns p into p' - 2 exponent (t + shift) p.
+  template <class Power, class Step>
+  KOKKOS_FORCEINLINE_FUNCTION void act(int axis, Power power, Step step, double exponent,
+                                       double shift) {
+    const bool differentiates = step < action_.derivatives_along(axis);
+    const auto degree = power + step + Fixed<1>{};
+    double below = 0;
+    for_up_to(degree, [&](int k) PSAMMOS_INLINE_LAMBDA {
+      double& entry = table_[at(axis, power, k)];
+      const double times_offset = below + shift * entry;
+      const double slope = k < degree ? (k + 1) * table_[at(axis, power, k + 1)] : 0;
+      below = entry;
+      entry = differentiates ? slope - 2 * exponent * times_offset : times_offset;
+    });
   }
 
   L l_;
   ActionType action_;
-  std::conditional_t<std::is_same_v<L, int>, StridedArray,
-                     LocalArray<3 * (int{L{}} + 1) * (int{L{}} + 1)>>
-      table_;
+  decltype(Arena().take(table_size(L()))) table_;
 };
 
 }  // namespace psammos::grid::detail

@@ -10,13 +10,6 @@
 // For the lambdas of unrolled loops, whose constants fold only after inlining.
 #define PSAMMOS_INLINE_LAMBDA __attribute__((always_inline))
 
-// Before a template for host and device that host code may instantiate with a host-only lambda.
-#ifdef __NVCC__
-#define PSAMMOS_ANY_CALLER _Pragma("nv_exec_check_disable")
-#else
-#define PSAMMOS_ANY_CALLER
-#endif
-
 namespace psammos {
 
 using ExecutionSpace = Kokkos::DefaultExecutionSpace;
@@ -58,10 +51,16 @@ inline void wait_for(const ExecutionSpace& space) {
 #endif
 }
 
+/// Asks for large pages where the memory is the host's. Without them, touching new arrays for the
+/// first time is half of a plan's set-up.
+void prefer_large_pages(void* memory, std::size_t bytes);
+
 /// Uninitialised device memory.
 template <class T>
 DeviceArray<T> allocate(const ExecutionSpace& space, const std::string& label, std::size_t size) {
-  return DeviceArray<T>(Kokkos::view_alloc(space, Kokkos::WithoutInitializing, label), size);
+  DeviceArray<T> array(Kokkos::view_alloc(space, Kokkos::WithoutInitializing, label), size);
+  prefer_large_pages(array.data(), size * sizeof(T));
+  return array;
 }
 
 /// Makes `array` hold at least `size` elements. Its contents are lost if it has to grow.

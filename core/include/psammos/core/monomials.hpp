@@ -41,28 +41,39 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr Fixed<A * B> operator*(Fixed<A>, Fixed<B>)
   return {};
 }
 
+// Host code passes these loops host-only lambdas, which nvcc takes for calls from the device.
+#ifdef __NVCC__
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress 20011, 20013, 20014, 20015
+#endif
+
+/// Calls body(Fixed<value>{}), for a value from Least to Most.
+template <int Least, int Most, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void with_fixed([[maybe_unused]] int value, const Body& body) {
+  if constexpr (Most > Least) {
+    if (value < Most) return with_fixed<Least, Most - 1>(value, body);
+  }
+  body(Fixed<Most>{});
+}
+
 /// Calls body(0), ..., body(last).
-PSAMMOS_ANY_CALLER
 template <class Body>
 KOKKOS_FORCEINLINE_FUNCTION void for_up_to(int last, const Body& body) {
   for (int i = 0; i <= last; ++i) body(i);
 }
 
-PSAMMOS_ANY_CALLER
 template <int... Values, class Body>
 KOKKOS_FORCEINLINE_FUNCTION void for_each_value(std::integer_sequence<int, Values...>,
                                                 [[maybe_unused]] const Body& body) {
   (body(Fixed<Values>{}), ...);
 }
 
-PSAMMOS_ANY_CALLER
 template <int Last, class Body>
 KOKKOS_FORCEINLINE_FUNCTION void for_up_to(Fixed<Last>, const Body& body) {
   for_each_value(std::make_integer_sequence<int, Last + 1>{}, body);
 }
 
 /// Calls body(i, j, k) for the monomials of exactly this degree, in order.
-PSAMMOS_ANY_CALLER
 template <class Degree, class Body>
 KOKKOS_FORCEINLINE_FUNCTION void for_monomials_of(Degree degree, const Body& body) {
   for_up_to(degree, [&](auto yz) PSAMMOS_INLINE_LAMBDA {
@@ -70,10 +81,13 @@ KOKKOS_FORCEINLINE_FUNCTION void for_monomials_of(Degree degree, const Body& bod
   });
 }
 
-PSAMMOS_ANY_CALLER
 template <class Degree, class Body>
 KOKKOS_FORCEINLINE_FUNCTION void for_monomials_up_to(Degree degree, const Body& body) {
   for_up_to(degree, [&](auto each) PSAMMOS_INLINE_LAMBDA { for_monomials_of(each, body); });
 }
+
+#ifdef __NVCC__
+#pragma nv_diagnostic pop
+#endif
 
 }  // namespace psammos

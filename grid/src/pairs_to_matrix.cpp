@@ -1,0 +1,8 @@
+#include "pair_launch.hpp"
+
+namespace psammos::grid::detail {
+
+template void run_pairs<PairJob::matrix>(const ExecutionSpace&, const PairIndex&,
+                                         const PairArguments&, Operator, Values&);
+
+}  // namespace psammos::grid::detail
