@@ -21,6 +21,8 @@ psammos_add_module(grid
   src/task_list.cpp)
 if(PSAMMOS_ENABLE_TUNED_KERNELS)
   target_sources(psammos_grid PRIVATE tuned/tuned_stage.cpp)
+  set_source_files_properties(tuned/tuned_stage.cpp PROPERTIES COMPILE_DEFINITIONS
+                              PSAMMOS_MATRIX_INSTRUCTION=${PSAMMOS_MATRIX_INSTRUCTION})
 endif()
 target_link_libraries(psammos_grid PUBLIC psammos::core)
 

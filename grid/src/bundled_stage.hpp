@@ -77,6 +77,7 @@ class BundledStage : public GridStage {
 
   std::vector<BundleWork> work_for(const Side& side, const Polynomials& polynomials) const {
     std::vector<BundleWork> work;
+    work.reserve(side.list.groups.size());
     for (const BundleGroup& group : side.list.groups) {
       work.push_back({group, group.pair_degree + polynomials.extra_degree, pieces_.data(),
                       multigrid_.device_levels.data(), side.grids.levels(), side.grids.values(),

@@ -65,7 +65,7 @@ struct ChooseCuts {
     const auto try_lane = [&](int lane, unsigned& least) PSAMMOS_INLINE_LAMBDA {
       const int count = 1 + int(unsigned(lane - index) % max_width);
       // Lanes that are out of play start afresh too, so that they hold nothing stale.
-      const bool fresh = (count == 1) | (count > most);
+      const bool fresh = count == 1 || count > most;
       Index3 extent{};
       for (int axis = 0; axis < 3; ++axis) {
         const Interval kept{ends.low[axis][lane], ends.high[axis][lane]};
@@ -78,13 +78,13 @@ struct ChooseCuts {
       const unsigned kept_cost = ends.cost[lane];
       const unsigned after = fresh ? cost_after : kept_cost;
       ends.cost[lane] = after;
-      const bool fits = (count <= most) &
-                        (larger(extent[X], larger(extent[Y], extent[Z])) <= longest) &
-                        splits_safely(metric, exponent, extent);
+      const unsigned fits = unsigned{count <= most} &
+                            unsigned{larger(extent[X], larger(extent[Y], extent[Z])) <= longest} &
+                            unsigned{splits_safely(metric, exponent, extent)};
       // Kernels pad each axis by a few points.
       const unsigned total = after + (extent[X] + 3) * (extent[Y] + 2) * (extent[Z] + 1) + overhead;
       // A mask and no branch, so that a CPU does all lanes at once.
-      const unsigned ruled_out = unsigned(fits | (count == 1)) - 1;
+      const unsigned ruled_out = (fits | unsigned{count == 1}) - 1;
       least = smaller(least, (total * max_width + (max_width - count)) | ruled_out);
     };
     Kokkos::parallel_reduce(Kokkos::ThreadVectorRange(team, int{max_width}), try_lane,

@@ -14,10 +14,9 @@ std::size_t scratch_budget(const Options& options) {
   if (options.scratch_bytes > 0) return options.scratch_bytes;
   const char* text = std::getenv("PSAMMOS_SCRATCH_BYTES");
   if (text == nullptr) return std::numeric_limits<std::size_t>::max();
-  const auto bytes = parse_integer(text);
-  require(bytes && *bytes > 0, "PSAMMOS_SCRATCH_BYTES must be a positive whole number, not '", text,
-          "'");
-  return *bytes;
+  const std::int64_t bytes = parse_integer(text).value_or(0);
+  require(bytes > 0, "PSAMMOS_SCRATCH_BYTES must be a positive whole number, not '", text, "'");
+  return bytes;
 }
 
 std::unique_ptr<detail::GridStage> make_stage(const ExecutionSpace& space,

@@ -102,8 +102,8 @@ struct CollocateKernel {
           PSAMMOS_UNROLL
           for (int j = 0; j < powers; ++j) {
             PSAMMOS_UNROLL
-            for (int k = 0; j + k <= top; ++k) {
-              if (i + j + k > rest) break;
+            for (int k = 0; k <= top; ++k) {
+              if (j + k > top || i + j + k > rest) continue;
               weights[q][j][k] += factor * Machine::load_read_only(
                                                coefficients + monomial_index(i, job.power + j, k));
             }
@@ -176,7 +176,7 @@ struct CollocateKernel {
     double values[powers][Tile::a_count] = {};
     PSAMMOS_UNROLL
     for (int k = 0; k <= top; ++k) {
-      if (k > rest) break;
+      if (k > rest) continue;
       PSAMMOS_UNROLL
       for (int e = 0; e < Tile::a_count; ++e) {
         const double factor = tables.z_at(z + Tile::a_row(lane, e) / tile_x, k, member);
@@ -189,10 +189,10 @@ struct CollocateKernel {
     const int place = YOrder::place(YOrder::row_of(Tile::b_column(lane)), member);
     PSAMMOS_UNROLL
     for (int j = 0; j < powers; ++j) {
-      if (j > rest) break;
+      if (j > rest) continue;
       PSAMMOS_UNROLL
       for (int t = 0; t < most_tiles; ++t) {
-        if (t >= job.tiles) break;
+        if (t >= job.tiles) continue;
         Machine::multiply_add(sums[t], values[j],
                               tables.y_block_at(job.first_tile + t, job.power + j)[place]);
       }

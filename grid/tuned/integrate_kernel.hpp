@@ -122,7 +122,7 @@ struct IntegrateKernel {
         reader.advance(frame, step + 1 == steps);
         PSAMMOS_UNROLL
         for (int j = 0; j < powers; ++j) {
-          if (j > rest) break;
+          if (j > rest) continue;
           const double factor = tables.y_block_at(step, power + j)[place];
           PSAMMOS_UNROLL
           for (int s = 0; s < Stack; ++s) Machine::multiply_add(sums[s][j], values[s], factor);
@@ -136,7 +136,7 @@ struct IntegrateKernel {
                                               const Sums& sums, Columns& columns) {
     PSAMMOS_UNROLL
     for (int k = 0; k <= top; ++k) {
-      if (k > rest) break;
+      if (k > rest) continue;
       PSAMMOS_UNROLL
       for (int i = 0; i < 4 * Stack; ++i) {
         const int s = i / 4;
@@ -166,8 +166,8 @@ struct IntegrateKernel {
         PSAMMOS_UNROLL
         for (int j = 0; j < powers; ++j) {
           PSAMMOS_UNROLL
-          for (int k = 0; j + k <= top; ++k) {
-            if (i + j + k > rest) break;
+          for (int k = 0; k <= top; ++k) {
+            if (j + k > top || i + j + k > rest) continue;
             const double sum = sum_down_column<Machine>(columns[e][j][k] * factor);
             if (writes) Machine::atomic_add(moments + monomial_index(i, power + j, k), sum);
           }

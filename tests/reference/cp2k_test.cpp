@@ -66,6 +66,7 @@ std::future<Cp2kResults> start_cp2k(const std::string& input, bool with_psammos)
 }
 
 std::string client_input(const std::string& name) {
+  setting("PSAMMOS_CP2K");
   const fs::path file = setting("PSAMMOS_REFERENCE_DIR") / "grid/clients" / (name + ".inp");
   return replaced(contents_of(file), "&END FORCES", "NDIGITS 12\n&END FORCES");
 }

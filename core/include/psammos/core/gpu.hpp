@@ -11,7 +11,7 @@ namespace psammos {
 /// CDNA 2, and plain arithmetic elsewhere.
 enum class MatrixInstruction { best, m8n8k4, plain };
 
-template <MatrixInstruction Instruction = MatrixInstruction::PSAMMOS_MATRIX_INSTRUCTION>
+template <MatrixInstruction Instruction = MatrixInstruction::best>
 struct Gpu {
   using Queue = GpuQueue;
   static constexpr int lanes = gpu_lanes;

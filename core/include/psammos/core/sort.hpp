@@ -23,7 +23,7 @@ std::int64_t counts_to_offsets(const ExecutionSpace& space,
 template <class T>
 DeviceArray<T> gather(const ExecutionSpace& space, const DeviceArray<T>& source,
                       const DeviceArray<int>& order) {
-  const auto result = allocate<T>(space, source.label(), order.size());
+  auto result = allocate<T>(space, source.label(), order.size());
   Kokkos::parallel_for(
       "psammos::core::gather", Range(space, 0, std::int64_t(order.size())),
       KOKKOS_LAMBDA(std::int64_t i) { result(i) = source(order(i)); });
