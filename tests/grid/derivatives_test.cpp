@@ -72,7 +72,7 @@ TEST_CASE("forces and virial match finite differences", "[grid]") {
   CHECK(relative_difference(results.virial, virial) < 1e-8);
 }
 
-TEST_CASE("forces and virial can be had alone", "[grid]") {
+TEST_CASE("forces and virial can be had alone", "[grid][sanitizer]") {
   const ExecutionSpace space;
   const Recording input = smooth_input(Cell::triclinic, 2, 3);
   const Results both = run_calls(input);
