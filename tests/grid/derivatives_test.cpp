@@ -1,4 +1,5 @@
 // Forces and virial against finite differences.
+#include <array>
 #include <functional>
 
 #include "support/checks.hpp"
@@ -55,9 +56,9 @@ Recording strained(Recording input, int i, int j, double by) {
 TEST_CASE("forces and virial match finite differences", "[grid]") {
   const Cell cell = GENERATE(Cell::orthorhombic, Cell::triclinic);
   const Operator op = GENERATE(Operator::ab, Operator::dadb);
-  const auto l = GENERATE(std::pair{1, 2}, std::pair{4, 3});
-  CAPTURE(int(cell), int(op), l.first);
-  const Recording input = smooth_input(cell, l.first, l.second);
+  const auto l = GENERATE(std::array{1, 2}, std::array{4, 3});
+  CAPTURE(int(cell), int(op), l[0]);
+  const Recording input = smooth_input(cell, l[0], l[1]);
   Numbers forces;
   Numbers virial;
   for (int n = 0; n < 9; ++n) {

@@ -150,13 +150,13 @@ TEST_CASE("kernels match the oracle for every degree", "[grid][kernels]") {
 TEST_CASE("every variant of the kernels matches the oracle once", "[grid][kernels][sanitizer]") {
   const Cell cell = GENERATE(Cell::orthorhombic, Cell::sixty_degrees);
   // With 0 and 4 more, these make the degrees 0 to 7, 9, 11, 14 and 18.
-  const auto l = GENERATE(std::pair{0, 1}, std::pair{2, 3}, std::pair{7, 7});
+  const auto l = GENERATE(std::array{0, 1}, std::array{2, 3}, std::array{7, 7});
   Comparison comparison({.cell = cell,
                          .domain = Domain::slab,
-                         .l_a = l.first,
-                         .l_b = l.second,
+                         .l_a = l[0],
+                         .l_b = l[1],
                          .atoms = 2,
-                         .tasks = l.first == 7 ? 12 : 50,
+                         .tasks = l[0] == 7 ? 12 : 50,
                          .least_exponent = 1.5},
                         Emulation::off);
   comparison.collocate(Operator::ab);
