@@ -9,6 +9,7 @@
 #include "cp2k_client.hpp"
 #include "support/numbers.hpp"
 #include "support/recorded_inputs.hpp"
+#include "timing.hpp"
 
 namespace psammos::bench {
 namespace {
@@ -63,19 +64,6 @@ std::vector<Call> calls_for(const GridSettings& settings) {
   return calls;
 }
 
-/// The median, in milliseconds, after one run that is not counted.
-double time_of(const Call& call, Client& client, int repeats) {
-  call.run(client);
-  Numbers times;
-  for (int repeat = 0; repeat < repeats; ++repeat) {
-    const Kokkos::Timer timer;
-    call.run(client);
-    times.push_back(1e3 * timer.seconds());
-  }
-  std::sort(times.begin(), times.end());
-  return (times[(repeats - 1) / 2] + times[repeats / 2]) / 2;
-}
-
 void run_recording(const std::string& file, const std::vector<cp2k::EntryPoints>& libraries,
                    const GridSettings& settings) {
   grid::Recording recording = grid::read_recording(file);
@@ -96,10 +84,11 @@ void run_recording(const std::string& file, const std::vector<cp2k::EntryPoints>
   std::printf("%-14s %12s%s\n", "", "psammos/ms",
               has_peer ? "      peer/ms   ratio  difference" : "");
   for (const Call& call : calls_for(settings)) {
-    const double ours = time_of(call, clients.front(), settings.repeats);
+    const double ours = 1e3 * median_seconds(settings.repeats, [&] { call.run(clients.front()); });
     std::printf("%-14s %12.2f", call.name, ours);
     if (has_peer) {
-      const double theirs = time_of(call, clients.back(), settings.repeats);
+      const double theirs =
+          1e3 * median_seconds(settings.repeats, [&] { call.run(clients.back()); });
       std::printf(" %12.2f %7.2f", theirs, theirs / ours);
     }
     if (has_peer && call.result != nullptr) {

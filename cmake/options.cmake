@@ -8,6 +8,7 @@ endif()
 string(COMPARE NOTEQUAL ${kokkos_back_end} host PSAMMOS_ON_GPU)
 
 option(PSAMMOS_ENABLE_TUNED_KERNELS "Use the hand-tuned CUDA/HIP kernels" ${PSAMMOS_ON_GPU})
+option(PSAMMOS_ENABLE_PLANEWAVE "Build the planewave module" ON)
 option(PSAMMOS_BUILD_DRIVERS "Build psammos-grid and psammos-bench" ${PROJECT_IS_TOP_LEVEL})
 option(PSAMMOS_BUILD_TESTS "Build the tests, which need Catch2 3" OFF)
 option(PSAMMOS_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)

@@ -1,11 +1,4 @@
-find_package(PkgConfig REQUIRED)
 pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3)
-# Kokkos Kernels renamed its target in version 5.
-if(TARGET Kokkos::kokkoskernels)
-  set(kokkos_kernels Kokkos::kokkoskernels)
-else()
-  set(kokkos_kernels KokkosKernels::all_libs)
-endif()
 
 add_library(psammos_driver_support STATIC support/numbers.cpp support/recorded_inputs.cpp)
 target_include_directories(psammos_driver_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

@@ -26,6 +26,20 @@ if(NOT PSAMMOS_ON_GPU)
   # The emulator spends its time switching threads; optimising its kernels only slows the build.
   set_source_files_properties(support/emulated_stage.cpp PROPERTIES COMPILE_OPTIONS -O1)
 endif()
+if(PSAMMOS_ENABLE_PLANEWAVE)
+  target_sources(psammos-tests PRIVATE
+    planewave/blocks_test.cpp
+    planewave/eigensolver_test.cpp
+    planewave/hamiltonian_test.cpp
+    planewave/local_test.cpp
+    planewave/model.cpp
+    planewave/pseudopotential_test.cpp)
+  if(NOT PSAMMOS_ON_GPU)
+    target_sources(psammos-tests PRIVATE planewave/emulated_local.cpp)
+    set_source_files_properties(planewave/emulated_local.cpp PROPERTIES COMPILE_OPTIONS -O1)
+  endif()
+  target_link_libraries(psammos-tests PRIVATE psammos::planewave)
+endif()
 target_include_directories(psammos-tests PRIVATE . ${PROJECT_SOURCE_DIR})
 target_link_libraries(psammos-tests PRIVATE psammos_grid_driver psammos_cp2k_client
                       psammos_cp2k_objects Catch2::Catch2)

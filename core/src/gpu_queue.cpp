@@ -11,12 +11,10 @@ using Event = PSAMMOS_GPU_API(Event_t);
 #ifdef KOKKOS_ENABLE_CUDA
 using Properties = cudaDeviceProp;
 constexpr auto scratch_attribute = cudaDevAttrMaxSharedMemoryPerBlockOptin;
-Stream stream_of(const ExecutionSpace& space) { return space.cuda_stream(); }
 int device_of(const ExecutionSpace& space) { return space.cuda_device(); }
 #else
 using Properties = hipDeviceProp_t;
 constexpr auto scratch_attribute = hipDeviceAttributeMaxSharedMemoryPerBlock;
-Stream stream_of(const ExecutionSpace& space) { return space.hip_stream(); }
 int device_of(const ExecutionSpace& space) { return space.hip_device(); }
 #endif
 
@@ -49,7 +47,7 @@ struct GpuQueue::Streams {
 
   std::array<Stream, 4> side{};
   Event event = nullptr;
-  std::size_t launches = 0;
+  std::size_t current = 0;
   int device = 0;
   int scratch_limit = 0;
 };
@@ -96,6 +94,8 @@ void GpuQueue::join(const ExecutionSpace& space) {
   }
 }
 
+void GpuQueue::switch_to(int stream) { streams_->current = stream % streams_->side.size(); }
+
 void GpuQueue::launch(const char* label, const void* function, int teams, int threads,
                       std::size_t scratch_bytes, void* argument) {
 #ifdef KOKKOS_ENABLE_CUDA
@@ -105,7 +105,7 @@ void GpuQueue::launch(const char* label, const void* function, int teams, int th
         label);
 #endif
   const ProfilingRegion region(label);
-  Stream stream = streams_->side[streams_->launches++ % streams_->side.size()];
+  Stream stream = streams_->side[streams_->current];
   check(PSAMMOS_GPU_API(LaunchKernel)(function, dim3(teams), dim3(threads), &argument,
                                       scratch_bytes, stream),
         label);

@@ -1,9 +1,21 @@
 #include <sys/mman.h>
 
+#include <cstdlib>
+#include <limits>
 #include <memory>
 #include <psammos/core/kokkos.hpp>
+#include <psammos/core/text.hpp>
 
 namespace psammos {
+
+std::size_t scratch_budget(std::size_t requested) {
+  if (requested > 0) return requested;
+  const char* text = std::getenv("PSAMMOS_SCRATCH_BYTES");
+  if (text == nullptr) return std::numeric_limits<std::size_t>::max();
+  const std::int64_t bytes = parse_integer(text).value_or(0);
+  require(bytes > 0, "PSAMMOS_SCRATCH_BYTES must be a positive whole number, not '", text, "'");
+  return bytes;
+}
 
 void prefer_large_pages(void* memory, std::size_t bytes) {
   constexpr std::size_t page = 2 << 20;

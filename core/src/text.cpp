@@ -47,6 +47,12 @@ std::optional<double> parse_real(std::string_view text) {
     respelled = text;
     respelled[mark] = 'e';
     text = respelled;
+  } else if (const auto sign = text.find_first_of("+-", 1); sign != std::string_view::npos &&
+                                                            sign + 4 == text.size() &&
+                                                            lower_case(text[sign - 1]) != 'e') {
+    // Fortran drops the letter to make room for an exponent of three digits.
+    respelled = concat(text.substr(0, sign), 'e', text.substr(sign));
+    text = respelled;
   }
   const auto value = parse<double>(text);
   return value && std::isfinite(*value) ? value : std::nullopt;

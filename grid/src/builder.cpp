@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <numbers>
+#include <psammos/core/integers.hpp>
 #include <psammos/core/monomials.hpp>
 #include <psammos/core/neighbours.hpp>
 #include <psammos/grid/builder.hpp>
@@ -78,17 +79,6 @@ double product_range(const Envelope& a, const Envelope& b, double accuracy) {
     (product_radius(a, b, middle, accuracy) > 0 ? near : far) = middle;
   }
   return far;
-}
-
-/// The first size from `least` on that suits every FFT library.
-int fft_size(int least) {
-  for (int size = least;; ++size) {
-    int rest = size;
-    for (const int factor : {2, 3, 5}) {
-      while (rest % factor == 0) rest /= factor;
-    }
-    if (rest == 1) return size;
-  }
 }
 
 void check(const BuildOptions& options) {

@@ -1,5 +1,3 @@
-#include <cstdlib>
-#include <limits>
 #include <psammos/core/error.hpp>
 #include <psammos/grid/plan.hpp>
 
@@ -10,15 +8,6 @@
 namespace psammos::grid {
 namespace {
 
-std::size_t scratch_budget(const Options& options) {
-  if (options.scratch_bytes > 0) return options.scratch_bytes;
-  const char* text = std::getenv("PSAMMOS_SCRATCH_BYTES");
-  if (text == nullptr) return std::numeric_limits<std::size_t>::max();
-  const std::int64_t bytes = parse_integer(text).value_or(0);
-  require(bytes > 0, "PSAMMOS_SCRATCH_BYTES must be a positive whole number, not '", text, "'");
-  return bytes;
-}
-
 std::unique_ptr<detail::GridStage> make_stage(const ExecutionSpace& space,
                                               const detail::Products& products,
                                               const Options& options) {
@@ -28,10 +17,10 @@ std::unique_ptr<detail::GridStage> make_stage(const ExecutionSpace& space,
   require(options.footprint == Footprint::box,
           "options.footprint: only the oracle offers spherical footprints");
   if (options.kernels == Kernels::portable) {
-    return detail::make_portable_stage(space, products, scratch_budget(options));
+    return detail::make_portable_stage(space, products, scratch_budget(options.scratch_bytes));
   }
 #if PSAMMOS_ENABLE_TUNED_KERNELS
-  return detail::make_tuned_stage(space, products, scratch_budget(options));
+  return detail::make_tuned_stage(space, products, scratch_budget(options.scratch_bytes));
 #else
   fail("options.kernels: this psammos was built without PSAMMOS_ENABLE_TUNED_KERNELS");
 #endif

@@ -97,7 +97,9 @@ class TunedStage final : public BundledStage {
   void run(const ExecutionSpace& space, Direction direction,
            const std::vector<BundleWork>& work) override {
     queue_.fork(space);
+    int stream = 0;
     for (const BundleWork& part : work) {
+      queue_.switch_to(stream++);
       const auto launch = [&](auto kernel) {
         using Kernel = decltype(kernel);
         const std::size_t bytes = (part.group.extent_sum + Kernel::padding) *

@@ -50,7 +50,7 @@ provide_kokkos() {
   elif [ "$1" != host ]; then
     die "set Kokkos_ROOT to an installation of Kokkos and Kokkos Kernels built for $1"
   elif [ -f "$deps/host/complete" ] || ! cmake_finds KokkosKernels; then
-    build_kokkos host -DKokkos_ENABLE_OPENMP=ON
+    build_kokkos host -DKokkos_ENABLE_OPENMP=ON -DKokkosKernels_ENABLE_TPL_BLAS=ON
     export Kokkos_ROOT=$deps/host KokkosKernels_ROOT=$deps/host
   fi
 }
@@ -70,7 +70,10 @@ provide_catch2() {
   export Catch2_ROOT=$deps/catch2/usr
 }
 
-install_build_tools() { install_packages g++ cmake ninja-build pkgconf libcli11-dev libfftw3-dev; }
+install_build_tools() {
+  install_packages g++ gfortran cmake ninja-build pkgconf libcli11-dev libfftw3-dev libopenblas-dev \
+    liblapacke-dev
+}
 
 # configure PRESET CMAKE-OPTIONS...
 configure() {

@@ -13,6 +13,8 @@ TEST_CASE("numbers are read as C and Fortran write them", "[core]") {
   for (const char* text : {"", "1,5", "1.5x", "+-1", "nan", "inf", "1e999", "0x10", "d"}) {
     CHECK_FALSE(parse_real(text));
   }
+  CHECK(parse_real("-0.14-270") == -0.14e-270);
+  CHECK_FALSE(parse_real("1-2"));
   CHECK(parse_integer("+12") == 12);
   CHECK_FALSE(parse_integer("1.0"));
 }

@@ -1,7 +1,6 @@
 // CP2K's sample tasks, and CP2K itself with and without the drop-in. These need
 // PSAMMOS_REFERENCE_DIR; those that run CP2K also need PSAMMOS_CP2K.
 #include <algorithm>
-#include <cstdlib>
 #include <future>
 
 #include "support/checks.hpp"
@@ -11,12 +10,6 @@ namespace psammos::test {
 namespace {
 
 namespace fs = std::filesystem;
-
-fs::path setting(const char* variable) {
-  const char* value = std::getenv(variable);
-  if (value == nullptr || *value == '\0') SKIP(variable << " is not set");
-  return fs::absolute(value);
-}
 
 struct Cp2kResults {
   Numbers energy;

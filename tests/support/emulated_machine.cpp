@@ -118,6 +118,7 @@ void run(int teams, int threads, int lanes, std::size_t scratch_bytes,
 
 int team() { return launch->team; }
 int thread() { return launch->running; }
+int team_size() { return int(launch->threads.size()); }
 double* scratch() { return launch->scratch.data(); }
 void sync_team() { wait_at(launch->team_barrier, int(launch->threads.size())); }
 

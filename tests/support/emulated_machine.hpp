@@ -15,6 +15,7 @@ void run(int teams, int threads, int lanes, std::size_t scratch_bytes,
 
 int team();
 int thread();
+int team_size();
 double* scratch();
 void sync_team();
 
@@ -41,16 +42,19 @@ struct EmulatedMachine {
     }
     void fork(const ExecutionSpace& /*space*/) {}
     void join(const ExecutionSpace& /*space*/) {}
+    void switch_to(int /*stream*/) {}
 
     template <class Kernel>
-    void launch(const char* /*label*/, int teams, std::size_t scratch_bytes, const Kernel& kernel) {
+    void launch(const char* /*label*/, int teams, std::size_t scratch_bytes, const Kernel& kernel,
+                int threads = Kernel::threads) {
       if (scratch_bytes > scratch_limit({})) throw std::length_error("too much scratch memory");
-      emulator::run(teams, Kernel::threads, Lanes, scratch_bytes, kernel);
+      emulator::run(teams, threads, Lanes, scratch_bytes, kernel);
     }
   };
 
   static int team() { return emulator::team(); }
   static int thread() { return emulator::thread(); }
+  static int team_size() { return emulator::team_size(); }
   static int lane() { return thread() % Lanes; }
   static double* scratch() { return emulator::scratch(); }
   static void sync_team() { emulator::sync_team(); }

@@ -2,6 +2,7 @@
 
 #include <sys/wait.h>
 
+#include <catch2/catch_test_macros.hpp>
 #include <cstdlib>
 #include <fstream>
 #include <psammos/core/error.hpp>
@@ -22,6 +23,12 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
     text.replace(at, from.size(), to);
   }
   return text;
+}
+
+fs::path setting(const char* variable) {
+  const char* value = std::getenv(variable);
+  if (value == nullptr || *value == '\0') SKIP(variable << " is not set");
+  return fs::absolute(value);
 }
 
 fs::path build_folder() { return fs::read_symlink("/proc/self/exe").parent_path().parent_path(); }

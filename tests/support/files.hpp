@@ -10,6 +10,9 @@ std::string contents_of(const std::filesystem::path& file);
 /// `text` with every `from` turned into `to`. Throws if there is none.
 std::string replaced(std::string text, std::string_view from, std::string_view to);
 
+/// The path in an environment variable. Skips the test if that is not set.
+std::filesystem::path setting(const char* variable);
+
 /// Where this build keeps bin and lib.
 std::filesystem::path build_folder();
 

@@ -18,6 +18,7 @@ struct Gpu {
 
   PSAMMOS_LANE_FUNCTION static int team() { return int(blockIdx.x); }
   PSAMMOS_LANE_FUNCTION static int thread() { return int(threadIdx.x); }
+  PSAMMOS_LANE_FUNCTION static int team_size() { return int(blockDim.x); }
   PSAMMOS_LANE_FUNCTION static int lane() { return int(threadIdx.x % lanes); }
 
   /// The team's scratch memory, aligned to 16 bytes.

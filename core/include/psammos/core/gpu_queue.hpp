@@ -15,6 +15,14 @@
 
 namespace psammos {
 
+inline PSAMMOS_GPU_API(Stream_t) stream_of(const ExecutionSpace& space) {
+#ifdef KOKKOS_ENABLE_CUDA
+  return space.cuda_stream();
+#else
+  return space.hip_stream();
+#endif
+}
+
 /// A kernel is a functor that states its `threads` per team and how many `resident_teams` per
 /// multiprocessor its registers should leave room for.
 template <class Kernel>
@@ -39,9 +47,14 @@ class GpuQueue {
   void fork(const ExecutionSpace& space);
   void join(const ExecutionSpace& space);
 
+  /// Launches follow each other until this is called; later ones may run beside the earlier.
+  void switch_to(int stream);
+
+  /// `threads` may be fewer than the kernel's.
   template <class Kernel>
-  void launch(const char* label, int teams, std::size_t scratch_bytes, Kernel kernel) {
-    launch(label, reinterpret_cast<const void*>(&run_gpu_kernel<Kernel>), teams, Kernel::threads,
+  void launch(const char* label, int teams, std::size_t scratch_bytes, Kernel kernel,
+              int threads = Kernel::threads) {
+    launch(label, reinterpret_cast<const void*>(&run_gpu_kernel<Kernel>), teams, threads,
            scratch_bytes, &kernel);
   }
 

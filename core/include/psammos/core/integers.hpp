@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Kokkos_Macros.hpp>
+#include <initializer_list>
 
 namespace psammos {
 
@@ -35,6 +36,17 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr T round_up(T a, T multiple) {
 KOKKOS_FORCEINLINE_FUNCTION constexpr int wrap(int index, int period) {
   const int remainder = index % period;
   return remainder < 0 ? remainder + period : remainder;
+}
+
+/// The first size from `least` on whose only factors are 2, 3 and 5.
+inline int fft_size(int least) {
+  for (int size = least;; ++size) {
+    int rest = size;
+    for (const int factor : {2, 3, 5}) {
+      while (rest % factor == 0) rest /= factor;
+    }
+    if (rest == 1) return size;
+  }
 }
 
 }  // namespace psammos

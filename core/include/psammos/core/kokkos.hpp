@@ -51,6 +51,10 @@ inline void wait_for(const ExecutionSpace& space) {
 #endif
 }
 
+/// The most on-chip memory that a GPU team may use: `requested` unless that is 0, then the value of
+/// PSAMMOS_SCRATCH_BYTES if that is set, and otherwise no limit but the device's.
+std::size_t scratch_budget(std::size_t requested);
+
 /// Asks for large pages where the memory is the host's. Without them, touching new arrays for the
 /// first time is half of a plan's set-up.
 void prefer_large_pages(void* memory, std::size_t bytes);

@@ -11,7 +11,7 @@
 
 namespace psammos {
 
-/// A finite number as C or Fortran writes it: 1.5, +1.5e-3, 1.5D-03.
+/// A finite number as C or Fortran writes it: 1.5, +1.5e-3, 1.5D-03, 0.15-270.
 std::optional<double> parse_real(std::string_view text);
 std::optional<std::int64_t> parse_integer(std::string_view text);
 

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace psammos::bench {
+
+struct PlanewaveSettings {
+  std::vector<std::string> grids{"48",  "54x60x64",    "72",  "75x80x96",    "90x64x125",   "108",
+                                 "128", "120x144x150", "180", "160x200x225", "243x180x210", "256"};
+  std::vector<std::string> parts{"double", "single", "hamiltonian", "solver"};
+  int cells_per_edge = 2;
+  int repeats = 5;
+  bool skip_peers = false;
+};
+
+void run_planewave_benchmark(const PlanewaveSettings& settings);
+
+}  // namespace psammos::bench

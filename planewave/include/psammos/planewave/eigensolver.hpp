@@ -1,0 +1,47 @@
+// The lowest solutions of H psi = e S psi, by the block Davidson method.
+#pragma once
+
+#include <psammos/planewave/hamiltonian.hpp>
+
+namespace psammos::planewave {
+
+struct SolverOptions {
+  /// For the norm of H psi - e S psi. The error of an eigenvalue is about its square.
+  double tolerance = 1e-6;
+  int max_iterations = 200;
+  /// The search space restarts when it would pass this many vectors per band. At least 2.
+  int depth = 3;
+};
+
+enum class Stop {
+  converged,
+  iteration_limit,
+  /// The bands that are left cannot reach the tolerance in this precision.
+  precision_limit,
+};
+
+struct Solution {
+  Stop stop = Stop::converged;
+  // By band, with the eigenvalues rising.
+  std::vector<double> eigenvalues;
+  std::vector<double> residuals;
+  std::vector<bool> converged;
+
+  int iterations = 0;
+  /// How many vectors H was applied to.
+  std::int64_t applications = 0;
+};
+
+/// Starts from the columns of `psi`; those that are zero or dependent are replaced by random ones.
+/// However it stops, `psi` ends S-orthonormal. Allocates its search space, and blocks.
+template <class Policy>
+Solution solve(const ExecutionSpace& space, Hamiltonian<Policy>& hamiltonian, Bands<Policy> psi,
+               const SolverOptions& options = {});
+
+/// Does the early iterations with `draft`, the same operator in single precision. The counts in
+/// the result include them.
+Solution solve(const ExecutionSpace& space, Hamiltonian<DoublePrecision>& hamiltonian,
+               Hamiltonian<SinglePrecision>& draft, Bands<DoublePrecision> psi,
+               const SolverOptions& options = {});
+
+}  // namespace psammos::planewave

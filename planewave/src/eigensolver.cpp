@@ -1,0 +1,195 @@
+#include <algorithm>
+#include <numeric>
+#include <psammos/planewave/blocks.hpp>
+#include <psammos/planewave/eigensolver.hpp>
+
+#include "search_space.hpp"
+
+namespace psammos::planewave {
+namespace {
+
+std::vector<int> first_numbers(std::size_t count) {
+  std::vector<int> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}
+
+template <class Policy, class Scalar>
+class Davidson {
+  using Real = typename Policy::Storage;
+
+ public:
+  Davidson(const ExecutionSpace& space, Hamiltonian<Policy>& hamiltonian, int bands,
+           const SolverOptions& options)
+      : space_(space),
+        hamiltonian_(hamiltonian),
+        bands_(bands),
+        options_(options),
+        search_(space, hamiltonian, bands, options.depth * bands),
+        energies_(allocate<Real>(space, "psammos::planewave::energies", bands)) {
+    // The preconditioner's constants are for rydberg.
+    std::vector<Real> diagonal = download(space, hamiltonian.kinetic_energies());
+    for (Real& element : diagonal) element = Real(2 * (element + hamiltonian.mean_potential()));
+    diagonal_ = upload(space, "psammos::planewave::diagonal", diagonal);
+    result_.residuals.resize(bands);
+  }
+
+  Solution run(Bands<Policy> psi) {
+    start(psi);
+    // A converged band is locked: it stays in the subspace problem, but adds no more vectors.
+    // That problem can still move it, so all bands are looked at again before the end.
+    std::vector<int> active = first_numbers(bands_);
+    bool stalled = false;
+    while (true) {
+      const bool complete = int(active.size()) == bands_;
+      const std::vector<int> open = find_residuals(active);
+      const bool stops = open.empty() || stalled || result_.iterations == options_.max_iterations;
+      if (stops && complete) {
+        return finish(psi, open.empty() || stalled ? Stop::precision_limit : Stop::iteration_limit);
+      }
+      if (stops) {
+        active = first_numbers(bands_);
+        continue;
+      }
+      ++result_.iterations;
+      stalled = !improve(active, open);
+      for (std::size_t i = 0; i < open.size(); ++i) active[i] = active[open[i]];
+      active.resize(open.size());
+    }
+  }
+
+ private:
+  void start(Bands<Policy> psi) {
+    constexpr int most_tries = 8;
+    detail::copy_columns(space_, psi, search_.block());
+    search_.grow(first_numbers(bands_));
+    for (int attempt = 0; search_.size() < bands_; ++attempt) {
+      require(attempt < most_tries,
+              "psi has more columns than there are independent plane waves, or S is not positive "
+              "definite");
+      const int missing = bands_ - search_.size();
+      detail::fill_random(space_, hamiltonian_.kinetic_energies(), attempt,
+                          search_.block().slice(0, missing));
+      search_.grow(first_numbers(missing));
+    }
+  }
+
+  Reals<Policy> energies_of(const std::vector<int>& bands, Real scale) {
+    std::vector<Real> chosen(bands.size());
+    for (std::size_t i = 0; i < bands.size(); ++i)
+      chosen[i] = scale * search_.eigenvalues()[bands[i]];
+    Kokkos::deep_copy(space_, head(energies_, chosen.size()),
+                      HostSpan<const Real>(chosen.data(), chosen.size()));
+    wait_for(space_);
+    return energies_;
+  }
+
+  /// Leaves the residuals of these bands in the block, and returns the columns that can still gain.
+  std::vector<int> find_residuals(const std::vector<int>& bands) {
+    search_.expand(bands);
+    const auto residuals = search_.block().slice(0, bands.size());
+    compute_residuals<Policy>(space_, residuals, search_.spare().slice(0, bands.size()),
+                              energies_of(bands, 1), residuals);
+    const std::vector<Real> norms = search_.norms(residuals);
+    // Rounding leaves residuals in proportion to the largest energy that the space has held.
+    const auto& eigenvalues = search_.eigenvalues();
+    scale_ =
+        std::max<double>({scale_, std::abs(eigenvalues.front()), std::abs(eigenvalues.back())});
+    const double goal = std::max(options_.tolerance, 32 * Policy::epsilon * scale_);
+    std::vector<int> open;
+    for (int i = 0; i < int(bands.size()); ++i) {
+      require(std::isfinite(norms[i]), "H psi is not finite");
+      result_.residuals[bands[i]] = norms[i];
+      if (norms[i] > goal) open.push_back(i);
+    }
+    return open;
+  }
+
+  /// Returns false if the space can grow no more.
+  bool improve(const std::vector<int>& bands, const std::vector<int>& open) {
+    precondition<Policy>(space_, diagonal_, energies_of(bands, 2),
+                         search_.block().slice(0, bands.size()));
+    if (search_.size() + int(open.size()) > options_.depth * bands_) search_.restart();
+    if (search_.grow(open)) return true;
+    if (search_.size() == bands_) return false;
+    // A large space can turn dependent where the solutions alone do not.
+    search_.restart();
+    return search_.grow(open);
+  }
+
+  Solution finish(Bands<Policy> psi, Stop unless_converged) {
+    search_.write_solutions(psi);
+    wait_for(space_);
+    result_.eigenvalues.assign(search_.eigenvalues().begin(),
+                               search_.eigenvalues().begin() + bands_);
+    result_.applications = search_.applications();
+    for (const double residual : result_.residuals) {
+      result_.converged.push_back(residual <= options_.tolerance);
+      if (!result_.converged.back()) result_.stop = unless_converged;
+    }
+    return result_;
+  }
+
+  ExecutionSpace space_;
+  Hamiltonian<Policy>& hamiltonian_;
+  int bands_;
+  SolverOptions options_;
+  detail::SearchSpace<Policy, Scalar> search_;
+  DeviceArray<Real> energies_;
+  Reals<Policy> diagonal_;
+  double scale_ = 1;
+  Solution result_;
+};
+
+}  // namespace
+
+template <class Policy>
+Solution solve(const ExecutionSpace& space, Hamiltonian<Policy>& hamiltonian, Bands<Policy> psi,
+               const SolverOptions& options) {
+  const ProfilingRegion region("psammos::planewave::solve");
+  constexpr std::int64_t largest_subspace = 32768;
+  psi = detail::checked(psi, "psi", hamiltonian.size(), psi.columns);
+  require(options.tolerance >= 0, "options.tolerance must not be negative");
+  require(options.max_iterations >= 0, "options.max_iterations must not be negative");
+  require(options.depth >= 2 && options.depth * psi.columns <= largest_subspace,
+          "options.depth must be at least 2, and at most ", largest_subspace,
+          " over the number of bands");
+  if (psi.columns == 0) return {};
+  return hamiltonian.wave_space().with_scalar([&]<class Scalar>(Scalar) {
+    return Davidson<Policy, Scalar>(space, hamiltonian, int(psi.columns), options).run(psi);
+  });
+}
+
+Solution solve(const ExecutionSpace& space, Hamiltonian<DoublePrecision>& hamiltonian,
+               Hamiltonian<SinglePrecision>& draft, Bands<DoublePrecision> psi,
+               const SolverOptions& options) {
+  require(draft.size() == hamiltonian.size(), "draft has ", draft.size(),
+          " plane waves, but hamiltonian has ", hamiltonian.size());
+  psi = detail::checked(psi, "psi", hamiltonian.size(), psi.columns);
+  const auto storage =
+      allocate<Complex<float>>(space, "psammos::planewave::draft", psi.rows * psi.columns);
+  const auto rough_psi = detail::matrix_in<Complex<float>>(storage, psi.rows, psi.columns);
+  detail::copy_columns(space, psi, rough_psi);
+  SolverOptions rough = options;
+  // Well above what single precision can reach, where it would converge slowly.
+  rough.tolerance = std::max(options.tolerance, 1e-3);
+  const Solution early = solve(space, draft, rough_psi, rough);
+  // A start that was good already must not be rounded.
+  if (early.iterations > 0) detail::copy_columns(space, rough_psi, psi);
+
+  SolverOptions rest = options;
+  rest.max_iterations -= early.iterations;
+  Solution solution = solve(space, hamiltonian, psi, rest);
+  solution.iterations += early.iterations;
+  solution.applications += early.applications;
+  return solution;
+}
+
+template Solution solve(const ExecutionSpace&, Hamiltonian<SinglePrecision>&,
+                        Bands<SinglePrecision>, const SolverOptions&);
+template Solution solve(const ExecutionSpace&, Hamiltonian<MixedPrecision>&, Bands<MixedPrecision>,
+                        const SolverOptions&);
+template Solution solve(const ExecutionSpace&, Hamiltonian<DoublePrecision>&,
+                        Bands<DoublePrecision>, const SolverOptions&);
+
+}  // namespace psammos::planewave

@@ -1,0 +1,248 @@
+#include "projectors.hpp"
+
+#include "local_stage.hpp"
+
+namespace psammos::planewave::detail {
+namespace {
+
+/// Per atom: dE/dR, then dE/d strain.
+constexpr int derivative_terms = 12;
+
+/// mixed = weight (d - eigenvalue q) projections. Null pointers stand for 1, 0, 0 and 0.
+template <class Real>
+struct Coupling {
+  const Real* d;
+  const Real* q = nullptr;
+  const Real* weights = nullptr;
+  const Real* eigenvalues = nullptr;
+};
+
+template <class Scalar>
+void couple(const ExecutionSpace& space, const ProjectorTables& tables, int first_projector,
+            const Coupling<RealOf<Scalar>>& with, const Columns<Scalar>& projections,
+            const Columns<Scalar>& mixed) {
+  using Real = RealOf<Scalar>;
+  for_each_element(
+      space, "psammos::planewave::couple", projections.rows, projections.columns,
+      KOKKOS_LAMBDA(std::int64_t row, std::int64_t band) {
+        const AtomEntry& atom = tables.atoms(tables.atom_of_projector(first_projector + row));
+        const int first_row = atom.first_projector - first_projector;
+        Scalar sum(0);
+        for (std::int64_t j = 0, entry = atom.first_coupling + row - first_row; j < atom.count;
+             ++j, entry += atom.count) {
+          const Real shift = with.q == nullptr ? 0 : with.eigenvalues[band] * with.q[entry];
+          sum += (with.d[entry] - shift) * projections(first_row + j, band);
+        }
+        mixed(row, band) = with.weights == nullptr ? sum : with.weights[band] * sum;
+      });
+}
+
+template <class Real>
+void make_beta(const ExecutionSpace& space, const ProjectorTables& tables, int first_atom,
+               int atoms, int first_projector, const Columns<Complex<Real>>& beta) {
+  for_each_element(
+      space, "psammos::planewave::make_projectors", beta.rows, atoms,
+      KOKKOS_LAMBDA(std::int64_t g, std::int64_t a) {
+        const AtomEntry& atom = tables.atoms(first_atom + a);
+        const Complex<double> phase = tables.phase(atom, g);
+        for (int i = 0, form = atom.first_form; i < atom.count; ++i, ++form) {
+          beta(g, atom.first_projector - first_projector + i) =
+              Complex<Real>(tables.form_at(form, g).value * tables.times_power_of_i(form, phase));
+        }
+      });
+}
+
+/// The energy changes by 2 Re sum of conj(change of beta) partner, so one pass gives all terms.
+template <class Real>
+void add_derivatives(const ExecutionSpace& space, const ProjectorTables& tables,
+                     const WaveSpace<Real>& wave_space, int first_atom, int atoms,
+                     int first_projector, const Columns<Complex<Real>>& partner,
+                     const DeviceArray<double>& sums) {
+  constexpr int threads = on_gpu ? 512 : 1;
+  const bool gamma_only = wave_space.gamma_only;
+  const std::int64_t zero_row = wave_space.zero_row;
+  Kokkos::parallel_for(
+      "psammos::planewave::projector_derivatives", Range(space, 0, std::int64_t{atoms} * threads),
+      KOKKOS_LAMBDA(std::int64_t job) {
+        const std::int64_t index = first_atom + job / threads;
+        const AtomEntry atom = tables.atoms(index);
+        double terms[derivative_terms] = {};
+        for (std::int64_t g = job % threads; g < partner.rows; g += threads) {
+          const Complex<double> phase =
+              2.0 * multiplicity(gamma_only, zero_row, g) * tables.phase(atom, g);
+          Complex<double> total;
+          Vector3 gradient{0, 0, 0};
+          for (int i = 0, form = atom.first_form; i < atom.count; ++i, ++form) {
+            const Complex<double> overlap =
+                Kokkos::conj(tables.times_power_of_i(form, phase)) *
+                Complex<double>(partner(g, atom.first_projector - first_projector + i));
+            total += tables.form_at(form, g).value * overlap;
+            gradient = add(gradient, tables.form_at(form, g).gradient, overlap.real());
+          }
+          const Vector3 q = tables.wave_vectors(g);
+          for (int a = 0; a < 3; ++a) {
+            terms[a] -= q[a] * total.imag();
+            for (int b = 0; b < 3; ++b)
+              terms[3 + 3 * a + b] -= q[a] * gradient[b] + (a == b ? total.real() / 2 : 0);
+          }
+        }
+        for (int t = 0; t < derivative_terms; ++t)
+          Kokkos::atomic_add(&sums(index * derivative_terms + t), terms[t]);
+      });
+}
+
+}  // namespace
+
+template <class Real>
+Projectors<Real>::Projectors(const ExecutionSpace& space, const WaveSpace<Real>& wave_space,
+                             const PlaneWaves& waves, const Atoms& atoms,
+                             std::size_t workspace_bytes)
+    : wave_space_(wave_space),
+      volume_(waves.cell.volume()),
+      tables_(space, waves, atoms),
+      atoms_(download(space, tables_.atoms)) {
+  int largest_atom = 1;
+  for (const AtomEntry& atom : atoms_) largest_atom = larger(largest_atom, atom.count);
+  // All ranks must cut the atoms alike, so they go by the total of their plane waves.
+  const auto total_rows =
+      upload(space, "psammos::planewave::rows", std::vector{Real(wave_space.rows)});
+  wave_space.sum(space, total_rows.data(), 1);
+  const auto rows = larger(wave_space.rows, std::int64_t(download(space, total_rows)[0]));
+  // Per projector: its column, and two rows of at least this many projections.
+  constexpr std::int64_t least_bands = 64;
+  const std::size_t each = sizeof(Value) * (rows + 2 * least_bands);
+  const std::int64_t most =
+      largest_atom * within_budget(workspace_bytes, 0, each * largest_atom, count() + 1);
+  for (int a = 0; a < int(atoms_.size()); ++a) {
+    if (chunks_.empty() || chunks_.back().projectors + atoms_[a].count > most)
+      chunks_.push_back({a, 0, atoms_[a].first_projector, 0});
+    ++chunks_.back().atoms;
+    largest_chunk_ = larger(largest_chunk_, chunks_.back().projectors += atoms_[a].count);
+  }
+  const std::size_t column_bytes = sizeof(Value) * largest_chunk_;
+  most_bands_ = within_budget(workspace_bytes, column_bytes * rows, 2 * column_bytes, 1024);
+  beta_ =
+      allocate<Value>(space, "psammos::planewave::projectors", largest_chunk_ * wave_space.rows);
+}
+
+template <class Real>
+void Projectors<Real>::set_couplings(const ExecutionSpace& space, const std::vector<double>& d,
+                                     const std::vector<double>& q) {
+  const auto checked_copy = [&](const std::vector<double>& matrices, const char* name) {
+    const std::size_t size =
+        atoms_.empty()
+            ? 0
+            : atoms_.back().first_coupling + std::size_t(atoms_.back().count) * atoms_.back().count;
+    require(matrices.size() == size, name, " has ", matrices.size(), " elements but needs ", size);
+    for (std::size_t a = 0; a < atoms_.size(); ++a) {
+      const double* matrix = matrices.data() + atoms_[a].first_coupling;
+      for (int i = 0, n = atoms_[a].count; i < n * n; ++i) {
+        require(std::abs(matrix[i] - matrix[i % n * n + i / n]) <= 1e-6 * (1 + std::abs(matrix[i])),
+                name, " is not finite and symmetric for atom ", a);
+      }
+    }
+    return upload(space, "psammos::planewave::couplings",
+                  std::vector<Real>(matrices.begin(), matrices.end()));
+  };
+  const auto new_d = checked_copy(d, "d");
+  q_ = q.empty() ? DeviceArray<Real>() : checked_copy(q, "q");
+  d_ = new_d;
+}
+
+template <class Real>
+Columns<Complex<Real>> Projectors<Real>::beta_of(const ExecutionSpace& space, const Chunk& chunk) {
+  const auto beta = matrix_in<Value>(beta_, wave_space_.rows, chunk.projectors);
+  if (resident_ != &chunk)
+    make_beta(space, tables_, chunk.first_atom, chunk.atoms, chunk.first_projector, beta);
+  resident_ = &chunk;
+  return beta;
+}
+
+template <class Real>
+template <class Body>
+void Projectors<Real>::for_each_block(const ExecutionSpace& space, Columns<const Value> psi,
+                                      const Body& body) {
+  const std::int64_t size = largest_chunk_ * smaller(most_bands_, psi.columns);
+  reserve(space, "psammos::planewave::projections", projections_, 2 * size);
+  wave_space_.with_scalar([&]<class Scalar>(Scalar) {
+    for (const Chunk& chunk : chunks_) {
+      for (std::int64_t first = 0; first < psi.columns; first += most_bands_) {
+        const std::int64_t bands = smaller(most_bands_, psi.columns - first);
+        const auto both = matrix_in<Scalar>(projections_, chunk.projectors, 2 * bands);
+        wave_space_.inner_products(space, beta_of(space, chunk), psi.slice(first, bands),
+                                   both.slice(0, bands));
+        body(chunk, first, both.slice(0, bands), both.slice(bands, bands));
+      }
+    }
+  });
+}
+
+template <class Real>
+void Projectors<Real>::apply(const ExecutionSpace& space, Columns<const Value> psi,
+                             Columns<Value> h_psi, Columns<Value> s_psi) {
+  if (d_.size() == 0) return;
+  for_each_block(
+      space, psi, [&](const Chunk& chunk, std::int64_t first, auto projections, auto mixed) {
+        const auto add_to = [&](const Columns<Value>& result, const DeviceArray<Real>& matrices) {
+          couple(space, tables_, chunk.first_projector, {matrices.data()}, projections, mixed);
+          WaveSpace<Real>::combine(space, 1, beta_of(space, chunk), mixed, 1,
+                                   result.slice(first, mixed.columns));
+        };
+        add_to(h_psi, d_);
+        if (has_overlap() && s_psi.columns > 0) add_to(s_psi, q_);
+      });
+}
+
+template <class Real>
+void Projectors<Real>::project(const ExecutionSpace& space, Columns<const Value> psi,
+                               Columns<Value> projections) {
+  for_each_block(
+      space, psi, [&](const Chunk& chunk, std::int64_t first, auto block, auto /*spare*/) {
+        copy_columns(
+            space, block,
+            projections.slice(first, block.columns).row_slice(chunk.first_projector, block.rows));
+      });
+}
+
+template <class Real>
+ProjectorDerivatives Projectors<Real>::derivatives(const ExecutionSpace& space,
+                                                   Columns<const Value> psi, const Real* weights,
+                                                   const Real* eigenvalues) {
+  ProjectorDerivatives result{std::vector<Vector3>(atoms_.size()), {}};
+  if (d_.size() == 0) return result;
+  const auto sums = upload(space, "psammos::planewave::derivatives",
+                           std::vector<double>(atoms_.size() * derivative_terms));
+  for_each_block(space, psi,
+                 [&]<class Scalar>(const Chunk& chunk, std::int64_t first,
+                                   Columns<Scalar> projections, Columns<Scalar> mixed) {
+                   couple(space, tables_, chunk.first_projector,
+                          {d_.data(), has_overlap() ? q_.data() : nullptr, weights + first,
+                           has_overlap() ? eigenvalues + first : nullptr},
+                          projections, mixed);
+                   // The projectors have done their part, and give their place to psi mixed^H.
+                   const Columns<Value> partner = beta_of(space, chunk);
+                   resident_ = nullptr;
+                   gemm(space, Op::plain, Op::adjoint, 1,
+                        as_scalars<Scalar>(psi.slice(first, mixed.columns)), mixed, 0,
+                        as_scalars<Scalar>(partner));
+                   add_derivatives(space, tables_, wave_space_, chunk.first_atom, chunk.atoms,
+                                   chunk.first_projector, partner, sums);
+                 });
+
+  const std::vector<double> own = download(space, sums);
+  const auto shared =
+      upload(space, "psammos::planewave::derivatives", std::vector<Real>(own.begin(), own.end()));
+  wave_space_.sum(space, shared.data(), shared.size());
+  const std::vector<Real> terms = download(space, shared);
+  for (std::size_t a = 0; a < atoms_.size(); ++a) {
+    for (int i = 0; i < 3; ++i) result.forces[a][i] = -terms[a * derivative_terms + i];
+    for (int i = 0; i < 9; ++i)
+      result.stress[i / 3][i % 3] -= terms[a * derivative_terms + 3 + i] / volume_;
+  }
+  return result;
+}
+
+template class Projectors<float>;
+template class Projectors<double>;
+
+}  // namespace psammos::planewave::detail

@@ -1,0 +1,195 @@
+// The vectors that Davidson's method has gathered, with H and S times them, and the solutions
+// within their span.
+#pragma once
+
+#include <limits>
+#include <psammos/planewave/hamiltonian.hpp>
+
+#include "band_kernels.hpp"
+
+namespace psammos::planewave::detail {
+
+template <class Policy, class Scalar>
+class SearchSpace {
+  using Real = typename Policy::Storage;
+  using Value = Complex<Real>;
+  using Vectors = Columns<Value>;
+  using Small = Columns<Scalar>;
+
+ public:
+  SearchSpace(const ExecutionSpace& space, Hamiltonian<Policy>& hamiltonian, int bands,
+              int capacity)
+      : space_(space),
+        hamiltonian_(hamiltonian),
+        waves_(hamiltonian.wave_space()),
+        bands_(bands),
+        capacity_(capacity),
+        tall_(allocate<Value>(
+            space, "psammos::planewave::search_space",
+            waves_.rows * (capacity * (hamiltonian.has_overlap() ? 3 : 2) + 2 * bands))),
+        small_(allocate<Scalar>(space, "psammos::planewave::subspace",
+                                std::size_t(capacity) * capacity * 6)),
+        reals_(allocate<Real>(space, "psammos::planewave::subspace_values", capacity)),
+        picks_(allocate<Pick>(space, "psammos::planewave::picks", capacity)) {
+    const Vectors all = matrix_in<Value>(tall_, waves_.rows, 0);
+    block_ = all.slice(0, bands);
+    spare_ = all.slice(bands, bands);
+    v_ = all.slice(2 * bands, capacity);
+    h_v_ = all.slice(2 * bands + capacity, capacity);
+    s_v_ = hamiltonian.has_overlap() ? all.slice(2 * bands + 2 * capacity, capacity) : v_;
+    Kokkos::deep_copy(space, small_, Scalar(0));
+  }
+
+  /// Two blocks of one vector per band, for the caller's use. `grow` takes its input from the
+  /// first.
+  Vectors block() const { return block_; }
+  Vectors spare() const { return spare_; }
+
+  int size() const { return size_; }
+  std::int64_t applications() const { return applications_; }
+  /// Of the latest subspace problem.
+  const std::vector<Real>& eigenvalues() const { return eigenvalues_; }
+
+  std::vector<Real> norms(const Vectors& vectors) const {
+    return column_norms(space_, waves_, vectors, reals_);
+  }
+
+  /// Adds what is new in these columns of the block, and solves the subspace problem. Returns
+  /// false, with the space as it was, if nothing is new or rounding has made the space dependent.
+  bool grow(const std::vector<int>& columns) {
+    const std::vector<Real> lengths = norms(block_.slice(0, columns.back() + 1));
+    std::vector<Pick> picks;
+    for (const int column : columns) {
+      require(std::isfinite(lengths[column]), "psi, or H times it, is not finite");
+      if (lengths[column] > 0) picks.push_back({column, 1.0 / lengths[column]});
+    }
+    const Vectors fresh = spare_.slice(0, picks.size());
+    pick(block_, picks, fresh);
+    make_real(space_, waves_, fresh);
+    remove_span(fresh);
+    const int count = append_independent(fresh);
+    if (count == 0) return false;
+    const Vectors s_v = hamiltonian_.has_overlap() ? s_v_.slice(size_, count) : Vectors();
+    hamiltonian_.apply(space_, v_.slice(size_, count), h_v_.slice(size_, count), s_v);
+    applications_ += count;
+    return diagonalise(size_, size_ + count);
+  }
+
+  /// Keeps only the solutions, one per band.
+  void restart() {
+    const auto keep = [&](const Vectors& vectors) {
+      combine(vectors, solutions().slice(0, bands_), spare_);
+      copy_columns(space_, spare_, vectors.slice(0, bands_));
+    };
+    keep(v_);
+    keep(h_v_);
+    if (hamiltonian_.has_overlap()) keep(s_v_);
+    require(diagonalise(0, bands_), "S is not positive definite: check q");
+  }
+
+  /// Puts H x in the block and S x in the spare one, for these solutions x.
+  void expand(const std::vector<int>& bands) {
+    std::vector<Pick> picks(bands.size());
+    for (std::size_t i = 0; i < bands.size(); ++i) picks[i] = {bands[i], 1};
+    const Small chosen = matrix(first_work, size_, picks.size());
+    pick(solutions(), picks, chosen);
+    combine(h_v_, chosen, block_.slice(0, chosen.columns));
+    combine(s_v_, chosen, spare_.slice(0, chosen.columns));
+  }
+
+  void write_solutions(const Vectors& psi) const { combine(v_, solutions().slice(0, bands_), psi); }
+
+ private:
+  enum Slot { projected_h, projected_s, latest_solutions, first_work, second_work, third_work };
+
+  Small matrix(Slot slot, std::int64_t rows, std::int64_t columns) const {
+    return {small_.data() + std::int64_t{slot} * capacity_ * capacity_, rows, columns, rows};
+  }
+  Small solutions() const { return matrix(latest_solutions, size_, size_); }
+
+  void combine(const Vectors& vectors, const Small& mixing, const Vectors& result) const {
+    waves_.combine(space_, 1, vectors.slice(0, mixing.rows), mixing, 0, result);
+  }
+
+  template <class T>
+  void pick(const Columns<T>& from, const std::vector<Pick>& picks, const Columns<T>& to) const {
+    Kokkos::deep_copy(space_, head(picks_, picks.size()),
+                      HostSpan<const Pick>(picks.data(), picks.size()));
+    pick_columns(space_, from, picks_.data(), to);
+    wait_for(space_);
+  }
+
+  /// The solutions are an S-orthonormal basis of the span, which the vectors themselves are not.
+  void remove_span(const Vectors& fresh) const {
+    const Small overlaps = matrix(first_work, size_, fresh.columns);
+    const Small in_solutions = matrix(second_work, size_, fresh.columns);
+    waves_.inner_products(space_, s_v_.slice(0, size_), fresh, overlaps);
+    gemm(space_, Op::adjoint, Op::plain, 1, solutions(), overlaps, 0, in_solutions);
+    gemm(space_, Op::plain, Op::plain, 1, solutions(), in_solutions, 0, overlaps);
+    waves_.combine(space_, -1, v_.slice(0, size_), overlaps, 1, fresh);
+  }
+
+  /// Orthonormalises through the eigenvectors of the overlap matrix. Unlike a Cholesky factor,
+  /// they show which directions to drop. Returns how many are left.
+  int append_independent(const Vectors& fresh) {
+    constexpr Real least_weight = 300 * std::numeric_limits<Real>::epsilon();
+    const std::int64_t count = fresh.columns;
+    if (count == 0) return 0;
+    const Small overlaps = matrix(first_work, count, count);
+    const Small identity = matrix(second_work, count, count);
+    waves_.inner_products(space_, fresh, fresh, overlaps);
+    set_identity(space_, identity);
+    if (!dense_.solve(space_, overlaps, identity, reals_.data())) return 0;
+    const std::vector<Real> weights = download(space_, head(reals_, count));
+    std::vector<Pick> picks;
+    for (int i = 0; i < count; ++i) {
+      if (weights[i] > least_weight * larger(Real(1), weights.back()))
+        picks.push_back({i, 1 / std::sqrt(weights[i])});
+    }
+    const Small mixing = matrix(third_work, count, picks.size());
+    pick(overlaps, picks, mixing);
+    combine(fresh, mixing, v_.slice(size_, mixing.columns));
+    return int(mixing.columns);
+  }
+
+  /// Enters the vectors from `known` on in the projected matrices, and solves for all `size`.
+  bool diagonalise(int known, int size) {
+    const Small h = matrix(first_work, size, size);
+    const Small s = matrix(second_work, size, size);
+    const auto update = [&](Slot slot, const Vectors& applied, const Small& copy) {
+      const Small whole = matrix(slot, capacity_, size).row_slice(0, size);
+      const Small added = matrix(third_work, size, size - known);
+      waves_.inner_products(space_, v_.slice(0, size), applied.slice(known, size - known), added);
+      copy_columns(space_, added, whole.slice(known, size - known));
+      copy_columns(space_, whole, copy);
+    };
+    update(projected_h, h_v_, h);
+    update(projected_s, s_v_, s);
+    if (!dense_.solve(space_, h, s, reals_.data())) return false;
+    size_ = size;
+    copy_columns(space_, h, solutions());
+    eigenvalues_ = download(space_, head(reals_, size));
+    return true;
+  }
+
+  ExecutionSpace space_;
+  Hamiltonian<Policy>& hamiltonian_;
+  const WaveSpace<Real>& waves_;
+  int bands_;
+  int capacity_;
+  int size_ = 0;
+  std::int64_t applications_ = 0;
+  DeviceArray<Value> tall_;
+  DeviceArray<Scalar> small_;
+  DeviceArray<Real> reals_;
+  DeviceArray<Pick> picks_;
+  Vectors block_;
+  Vectors spare_;
+  Vectors v_;
+  Vectors h_v_;
+  Vectors s_v_;
+  DenseEigensolver<Scalar> dense_;
+  std::vector<Real> eigenvalues_;
+};
+
+}  // namespace psammos::planewave::detail

@@ -1,0 +1,9 @@
+#include "on_device.hpp"
+
+namespace psammos::planewave::detail {
+
+template std::unique_ptr<LocalStage<DoublePrecision>> make_fused_local(const ExecutionSpace&,
+                                                                       const Placement&,
+                                                                       const Options&);
+
+}  // namespace psammos::planewave::detail

@@ -1,0 +1,189 @@
+// A team transforms lines of any length in scratch memory, in stages of short transforms. The
+// radices are chosen at run time, so one kernel serves all lengths. Real space stays in
+// digit-reversed order: the potential is permuted once instead.
+#pragma once
+
+#include <psammos/core/integers.hpp>
+
+#include "dft.hpp"
+
+namespace psammos::planewave::detail::tuned {
+
+/// Divides small non-negative numbers without an integer division.
+struct Divisor {
+  Divisor() = default;
+  KOKKOS_FUNCTION explicit Divisor(int divisor) : value(divisor), inverse(1.0F / float(divisor)) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION int into(int dividend) const {
+    return int((float(dividend) + 0.5F) * inverse);
+  }
+
+  int value;
+  float inverse;
+};
+
+struct Stage {
+  int radix;
+  /// The distance between the points of one short transform.
+  Divisor span;
+  /// Short transforms per line.
+  int count;
+  /// Where the stage's rotations start: [offset within the span][output - 1].
+  int first_rotation;
+};
+
+inline constexpr int max_stages = 4;
+
+template <class Real>
+struct LinePlan {
+  int length;
+  /// At least two.
+  int stage_count;
+  Stage stages[max_stages];
+  const Complex<Real>* rotations;
+};
+
+/// Which way neighbouring lanes lie. Only the first stage can run along the lines.
+enum class Lanes { across, along };
+
+/// Calls use(i, load(i)) for i below `size`, with several loads under way before the first use.
+template <class Machine, int Depth, class Load, class Use>
+PSAMMOS_LANE_FUNCTION void for_loaded(int size, const Load& load, const Use& use) {
+  const int step = Machine::team_size();
+  for (int start = Machine::thread(); start < size; start += Depth * step) {
+    decltype(load(0)) loaded[Depth];
+    PSAMMOS_UNROLL
+    for (int d = 0; d < Depth; ++d) loaded[d] = load(smaller(start + d * step, size - 1));
+    PSAMMOS_UNROLL
+    for (int d = 0; d < Depth; ++d) {
+      if (start + d * step < size) use(start + d * step, loaded[d]);
+    }
+  }
+  Machine::sync_team();
+}
+
+template <class Machine, class Value>
+PSAMMOS_LANE_FUNCTION void copy_rows(const Value* from, int from_pitch, Value* to, int to_pitch,
+                                     int rows, const Divisor& columns) {
+  for_loaded<Machine, 8>(
+      rows * columns.value,
+      [&](int i) { return from[i + columns.into(i) * (from_pitch - columns.value)]; },
+      [&](int i, const Value& value) {
+        to[i + columns.into(i) * (to_pitch - columns.value)] = value;
+      });
+}
+
+/// Stages end with a barrier.
+template <class Machine, class Real>
+struct Lines {
+  using Value = Complex<Real>;
+
+  PSAMMOS_LANE_FUNCTION Value& at(int line, int point) const {
+    return buffer[point * pitch + line];
+  }
+
+  /// The first stage toward real space, which takes its input from load(line, point).
+  template <Lanes Order, class Load>
+  PSAMMOS_LANE_FUNCTION void enter(const Load& load) const {
+    forward<Order>(plan.stages[0], load);
+  }
+
+  /// Stages `first` to `end` - 1.
+  PSAMMOS_LANE_FUNCTION void forward(int first, int end) const {
+    for (int s = first; s < end; ++s) {
+      forward<Lanes::across>(plan.stages[s], [&](int line, int point)
+                                                 PSAMMOS_INLINE_LAMBDA { return at(line, point); });
+    }
+  }
+
+  /// Undoes stages `end` - 1 down to `first`.
+  PSAMMOS_LANE_FUNCTION void backward(int first, int end) const {
+    for (int s = end - 1; s >= first; --s) {
+      backward<Lanes::across>(plan.stages[s],
+                              [&](int line, int point, const Value& value)
+                                  PSAMMOS_INLINE_LAMBDA { at(line, point) = value; });
+    }
+  }
+
+  /// Undoes the first stage, into store(line, point, value).
+  template <Lanes Order, class Store>
+  PSAMMOS_LANE_FUNCTION void leave(const Store& store) const {
+    backward<Order>(plan.stages[0], store);
+  }
+
+  /// The last stage. Calls visit(line, first point, values), and undoes the stage if that says so.
+  template <class Visit>
+  PSAMMOS_LANE_FUNCTION void turn(const Visit& visit) const {
+    for_each_short<Lanes::across>(
+        plan.stages[plan.stage_count - 1],
+        [&](auto last, int line, int first, int) PSAMMOS_INLINE_LAMBDA {
+          Value v[decltype(last){} + 1];
+          for_up_to(last, [&](int a) PSAMMOS_INLINE_LAMBDA { v[a] = at(line, first + a); });
+          dft<1>(v);
+          if (!visit(line, first, v)) return;
+          dft<-1>(v);
+          for_up_to(last, [&](int a) PSAMMOS_INLINE_LAMBDA { at(line, first + a) = v[a]; });
+        });
+  }
+
+  const LinePlan<Real>& plan;
+  Value* buffer;
+  int pitch;
+  Divisor lines;
+
+ private:
+  /// Calls body(Fixed<radix - 1>, line, first point, offset within the span).
+  template <Lanes Order, class Body>
+  PSAMMOS_LANE_FUNCTION void for_each_short(const Stage& stage, const Body& body) const {
+    const int jobs = lines.value * stage.count;
+    with_fixed<0, max_radix - 1>(stage.radix - 1, [&](auto last) PSAMMOS_INLINE_LAMBDA {
+      for (int job = Machine::thread(); job < jobs; job += Machine::team_size()) {
+        if constexpr (Order == Lanes::along) {
+          const int line = stage.span.into(job);
+          body(last, line, job - line * stage.count, job - line * stage.count);
+        } else {
+          const int index = lines.into(job);
+          const int block = stage.span.into(index) * stage.span.value;
+          body(last, job - index * lines.value, index + block * last, index - block);
+        }
+      }
+    });
+    Machine::sync_team();
+  }
+
+  template <Lanes Order, class Load>
+  PSAMMOS_LANE_FUNCTION void forward(const Stage& stage, const Load& load) const {
+    const int span = stage.span.value;
+    for_each_short<Order>(stage, [&](auto last, int line, int first,
+                                     int offset) PSAMMOS_INLINE_LAMBDA {
+      Value v[decltype(last){} + 1];
+      for_up_to(last, [&](int a) PSAMMOS_INLINE_LAMBDA { v[a] = load(line, first + a * span); });
+      dft<1>(v);
+      if (span > 1) {
+        const Value* rotations = plan.rotations + stage.first_rotation + offset * last;
+        for_up_to(last - Fixed<1>{},
+                  [&](int k) PSAMMOS_INLINE_LAMBDA { v[k + 1] *= rotations[k]; });
+      }
+      for_up_to(last, [&](int k) PSAMMOS_INLINE_LAMBDA { at(line, first + k * span) = v[k]; });
+    });
+  }
+
+  template <Lanes Order, class Store>
+  PSAMMOS_LANE_FUNCTION void backward(const Stage& stage, const Store& store) const {
+    const int span = stage.span.value;
+    for_each_short<Order>(stage, [&](auto last, int line, int first,
+                                     int offset) PSAMMOS_INLINE_LAMBDA {
+      Value v[decltype(last){} + 1];
+      for_up_to(last, [&](int k) PSAMMOS_INLINE_LAMBDA { v[k] = at(line, first + k * span); });
+      if (span > 1) {
+        const Value* rotations = plan.rotations + stage.first_rotation + offset * last;
+        for_up_to(last - Fixed<1>{},
+                  [&](int k) PSAMMOS_INLINE_LAMBDA { v[k + 1] *= Kokkos::conj(rotations[k]); });
+      }
+      dft<-1>(v);
+      for_up_to(last, [&](int a) PSAMMOS_INLINE_LAMBDA { store(line, first + a * span, v[a]); });
+    });
+  }
+};
+
+}  // namespace psammos::planewave::detail::tuned
