@@ -91,7 +91,8 @@ Model silicon(int cells, bool gamma_only) {
 template <class Policy>
 Hamiltonian<Policy> make_hamiltonian(const Model& model, const AddLocal<Policy>& add_local = {}) {
   const ExecutionSpace space;
-  Hamiltonian<Policy> hamiltonian(space, model.waves, model.grid, {}, {add_local, {}});
+  Hamiltonian<Policy> hamiltonian(space, model.waves, model.grid,
+                                  {.stored_projectors = bool(add_local)}, {add_local, {}});
   const std::vector<typename Policy::Storage> potential(model.potential.begin(),
                                                         model.potential.end());
   if (!add_local) hamiltonian.set_potential(space, upload(space, "potential", potential));
@@ -186,7 +187,7 @@ void print_solver(const Model& model) {
   auto draft = make_hamiltonian<SinglePrecision>(model);
   std::printf("\n%d bands from a random start to a residual of 1e-6\n%-22s %10s %10s %12s\n",
               model.bands, "", "ms", "iterations", "H psi/band");
-  for (const auto& [depth, drafted] : {std::pair{2, false}, {3, false}, {4, false}, {3, true}}) {
+  for (const auto& [depth, drafted] : {std::pair{2, false}, {3, false}, {4, false}, {4, true}}) {
     const BandView<double> psi("psi", hamiltonian.size(), model.bands);
     Solution solution;
     const double seconds =

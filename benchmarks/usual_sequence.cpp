@@ -95,11 +95,12 @@ template <class Policy>
 AddLocal<Policy> usual_sequence(const LocalProblem& problem, int batch) {
   const Boxes<Policy> boxes(problem, batch);
   const Index3& grid = problem.grid;
-  const auto fft = std::make_shared<Fft<typename Policy::Compute>>(
-      FftShape{{grid[2], grid[1], grid[0]}, batch, 1, int(boxes.points)}, boxes.storage.data());
+  const FftShape shape{{grid[2], grid[1], grid[0]}, batch, {1, int(boxes.points)}};
+  const auto values = boxes.storage.data();
+  const Fft<typename Policy::Compute> forth(shape, Toward::real_space, values, values);
+  const Fft<typename Policy::Compute> back(shape, Toward::reciprocal_space, values, values);
   return sequence_on(boxes, problem.waves.gamma_only, [=](bool to_real_space) {
-    fft->run(boxes.space, to_real_space ? Toward::real_space : Toward::reciprocal_space,
-             boxes.storage.data());
+    (to_real_space ? forth : back).run(boxes.space, values, values);
   });
 }
 

@@ -49,12 +49,14 @@ void pick_columns(const ExecutionSpace& space, const Columns<Scalar>& from, cons
       });
 }
 
+/// Ones if there are no values.
 template <class Scalar>
-void set_identity(const ExecutionSpace& space, const Columns<Scalar>& matrix) {
+void set_diagonal(const ExecutionSpace& space, const Columns<Scalar>& matrix,
+                  const DeviceArray<RealOf<Scalar>>& values = {}) {
   for_each_element(
-      space, "psammos::planewave::identity", matrix.rows, matrix.columns,
+      space, "psammos::planewave::set_diagonal", matrix.rows, matrix.columns,
       KOKKOS_LAMBDA(std::int64_t row, std::int64_t column) {
-        matrix(row, column) = Scalar(row == column ? 1 : 0);
+        matrix(row, column) = Scalar(row != column ? 0 : values.size() > 0 ? values(row) : 1);
       });
 }
 

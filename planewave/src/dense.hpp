@@ -34,9 +34,10 @@ class DenseEigensolver {
   DenseEigensolver();
   ~DenseEigensolver();
 
-  /// Leaves the vectors in `a` and spoils `b`. False if b is not positive definite. Blocks.
+  /// Leaves at least the first `wanted` vectors in `a`, and the Cholesky factor in `b`. False if b
+  /// is not positive definite. Blocks.
   bool solve(const ExecutionSpace& space, Columns<Scalar> a, Columns<Scalar> b,
-             RealOf<Scalar>* eigenvalues);
+             RealOf<Scalar>* eigenvalues, int wanted);
 
  private:
   struct Library;

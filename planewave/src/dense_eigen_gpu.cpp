@@ -47,7 +47,8 @@ DenseEigensolver<Scalar>::~DenseEigensolver() = default;
 
 template <class Scalar>
 bool DenseEigensolver<Scalar>::solve(const ExecutionSpace& space, Columns<Scalar> a,
-                                     Columns<Scalar> b, RealOf<Scalar>* eigenvalues) {
+                                     Columns<Scalar> b, RealOf<Scalar>* eigenvalues,
+                                     int /*wanted*/) {
   constexpr int which = (std::is_same_v<Scalar, RealOf<Scalar>> ? 0 : 2) +
                         (std::is_same_v<RealOf<Scalar>, double> ? 1 : 0);
   using Value =

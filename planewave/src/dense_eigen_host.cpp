@@ -16,22 +16,47 @@ DenseEigensolver<Scalar>::DenseEigensolver() = default;
 template <class Scalar>
 DenseEigensolver<Scalar>::~DenseEigensolver() = default;
 
+/// The steps of hegvd, with only the wanted vectors transformed back.
 template <class Scalar>
 bool DenseEigensolver<Scalar>::solve(const ExecutionSpace& space, Columns<Scalar> a,
-                                     Columns<Scalar> b, RealOf<Scalar>* eigenvalues) {
+                                     Columns<Scalar> b, RealOf<Scalar>* eigenvalues, int wanted) {
   using Real = RealOf<Scalar>;
   constexpr bool is_real = std::is_same_v<Scalar, Real>;
   using Value = std::conditional_t<is_real, Real, std::complex<Real>>;
-  const auto routines =
-      std::make_tuple(LAPACKE_ssygvd, LAPACKE_dsygvd, LAPACKE_chegvd, LAPACKE_zhegvd);
-  const auto routine =
-      std::get<(is_real ? 0 : 2) + (std::is_same_v<Real, double> ? 1 : 0)>(routines);
+  const auto choose = [](auto... routines) {
+    return std::get<(is_real ? 0 : 2) + (std::is_same_v<Real, double> ? 1 : 0)>(
+        std::make_tuple(routines...));
+  };
+  const auto run = [](auto routine, auto... arguments) {
+    const lapack_int status = routine(LAPACK_COL_MAJOR, arguments...);
+    require(status >= 0, "LAPACK refused a subspace problem with status ", status);
+    return status == 0;
+  };
   wait_for(space);
-  const lapack_int status =
-      routine(LAPACK_COL_MAJOR, 1, 'V', 'U', a.rows, reinterpret_cast<Value*>(a.data), a.stride,
-              reinterpret_cast<Value*>(b.data), b.stride, eigenvalues);
-  require(status >= 0, "LAPACK refused a subspace problem with status ", status);
-  return status == 0;
+  const auto n = lapack_int(a.rows);
+  auto* matrix = reinterpret_cast<Value*>(a.data);
+  auto* factor = reinterpret_cast<Value*>(b.data);
+  if (!run(choose(LAPACKE_spotrf, LAPACKE_dpotrf, LAPACKE_cpotrf, LAPACKE_zpotrf), 'U', n, factor,
+           b.stride))
+    return false;
+  run(choose(LAPACKE_ssygst, LAPACKE_dsygst, LAPACKE_chegst, LAPACKE_zhegst), 1, 'U', n, matrix,
+      a.stride, factor, b.stride);
+  std::vector<Real> beside_diagonal(n);
+  std::vector<Value> reflectors(n);
+  run(choose(LAPACKE_ssytrd, LAPACKE_dsytrd, LAPACKE_chetrd, LAPACKE_zhetrd), 'U', n, matrix,
+      a.stride, eigenvalues, beside_diagonal.data(), reflectors.data());
+  std::vector<Real> all(std::size_t(n) * n);
+  if (!run(choose(LAPACKE_sstedc, LAPACKE_dstedc, LAPACKE_sstedc, LAPACKE_dstedc), 'I', n,
+           eigenvalues, beside_diagonal.data(), all.data(), n))
+    return false;
+  std::vector<Value> vectors(all.begin(), all.begin() + std::size_t(n) * wanted);
+  run(choose(LAPACKE_sormtr, LAPACKE_dormtr, LAPACKE_cunmtr, LAPACKE_zunmtr), 'L', 'U', 'N', n,
+      wanted, matrix, a.stride, reflectors.data(), vectors.data(), n);
+  run(choose(LAPACKE_strtrs, LAPACKE_dtrtrs, LAPACKE_ctrtrs, LAPACKE_ztrtrs), 'U', 'N', 'N', n,
+      wanted, factor, b.stride, vectors.data(), n);
+  for (int j = 0; j < wanted; ++j)
+    std::copy_n(vectors.begin() + std::size_t(j) * n, n, matrix + j * a.stride);
+  return true;
 }
 
 template class DenseEigensolver<float>;

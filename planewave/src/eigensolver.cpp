@@ -95,12 +95,12 @@ class Davidson {
     const auto& eigenvalues = search_.eigenvalues();
     scale_ =
         std::max<double>({scale_, std::abs(eigenvalues.front()), std::abs(eigenvalues.back())});
-    const double goal = std::max(options_.tolerance, 32 * Policy::epsilon * scale_);
+    const double reachable = 32 * Policy::epsilon * scale_;
     std::vector<int> open;
     for (int i = 0; i < int(bands.size()); ++i) {
       require(std::isfinite(norms[i]), "H psi is not finite");
       result_.residuals[bands[i]] = norms[i];
-      if (norms[i] > goal) open.push_back(i);
+      if (norms[i] > std::max(options_.tolerance_of(bands[i]), reachable)) open.push_back(i);
     }
     return open;
   }
@@ -123,8 +123,8 @@ class Davidson {
     result_.eigenvalues.assign(search_.eigenvalues().begin(),
                                search_.eigenvalues().begin() + bands_);
     result_.applications = search_.applications();
-    for (const double residual : result_.residuals) {
-      result_.converged.push_back(residual <= options_.tolerance);
+    for (int band = 0; band < bands_; ++band) {
+      result_.converged.push_back(result_.residuals[band] <= options_.tolerance_of(band));
       if (!result_.converged.back()) result_.stop = unless_converged;
     }
     return result_;

@@ -22,49 +22,43 @@ void check(PSAMMOS_FFT(Result) status, const char* doing) {
 }  // namespace
 
 template <class Real>
-struct Fft<Real>::Plans {
-  Plans() { check(PSAMMOS_FFT(Create)(&handle), "creating a plan"); }
-  Plans(const Plans&) = delete;
-  Plans& operator=(const Plans&) = delete;
-  ~Plans() { (void)PSAMMOS_FFT(Destroy)(handle); }
+struct Fft<Real>::Plan {
+  // Both libraries name a direction by the sign of its exponent.
+  explicit Plan(Toward toward) : sign(toward == Toward::real_space ? 1 : -1) {
+    check(PSAMMOS_FFT(Create)(&handle), "creating a plan");
+  }
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
+  ~Plan() { (void)PSAMMOS_FFT(Destroy)(handle); }
 
+  int sign;
   PSAMMOS_FFT(Handle) handle{};
-  std::size_t workspace_bytes = 0;
 };
 
 template <class Real>
-Fft<Real>::Fft(const FftShape& shape, Complex<Real>* /*example*/)
-    : plans_(std::make_unique<Plans>()) {
+Fft<Real>::Fft(const FftShape& shape, Toward toward, Complex<Real>* /*from*/, Complex<Real>* /*to*/)
+    : plan_(std::make_shared<Plan>(toward)) {
   std::vector<int> lengths = shape.lengths;
+  const auto [in, out] = shape.layouts(toward);
   const auto type =
       std::is_same_v<Real, double> ? PSAMMOS_FFT_CONSTANT(Z2Z) : PSAMMOS_FFT_CONSTANT(C2C);
-  check(
-      PSAMMOS_FFT(MakePlanMany)(plans_->handle, int(lengths.size()), lengths.data(), lengths.data(),
-                                shape.stride, shape.distance, lengths.data(), shape.stride,
-                                shape.distance, type, shape.count, &plans_->workspace_bytes),
-      "planning");
+  std::size_t workspace_bytes = 0;
+  check(PSAMMOS_FFT(MakePlanMany)(plan_->handle, int(lengths.size()), lengths.data(),
+                                  lengths.data(), in.stride, in.distance, lengths.data(),
+                                  out.stride, out.distance, type, shape.count, &workspace_bytes),
+        "planning");
 }
 
 template <class Real>
-Fft<Real>::~Fft() = default;
-
-template <class Real>
-void Fft<Real>::run(const ExecutionSpace& space, Toward toward, Complex<Real>* values) const {
-  check(PSAMMOS_FFT(SetStream)(plans_->handle, stream_of(space)), "choosing a stream");
-  // Both libraries name a direction by the sign of its exponent.
-  const int sign = toward == Toward::real_space ? 1 : -1;
+void Fft<Real>::run(const ExecutionSpace& space, Complex<Real>* from, Complex<Real>* to) const {
+  check(PSAMMOS_FFT(SetStream)(plan_->handle, stream_of(space)), "choosing a stream");
   if constexpr (std::is_same_v<Real, double>) {
-    auto* points = reinterpret_cast<PSAMMOS_FFT(DoubleComplex)*>(values);
-    check(PSAMMOS_FFT(ExecZ2Z)(plans_->handle, points, points, sign), "transforming");
+    using Point = PSAMMOS_FFT(DoubleComplex)*;
+    check(PSAMMOS_FFT(ExecZ2Z)(plan_->handle, Point(from), Point(to), plan_->sign), "transforming");
   } else {
-    auto* points = reinterpret_cast<PSAMMOS_FFT(Complex)*>(values);
-    check(PSAMMOS_FFT(ExecC2C)(plans_->handle, points, points, sign), "transforming");
+    using Point = PSAMMOS_FFT(Complex)*;
+    check(PSAMMOS_FFT(ExecC2C)(plan_->handle, Point(from), Point(to), plan_->sign), "transforming");
   }
-}
-
-template <class Real>
-std::size_t Fft<Real>::workspace_bytes() const {
-  return plans_->workspace_bytes;
 }
 
 template class Fft<float>;

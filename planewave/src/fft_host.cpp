@@ -33,45 +33,37 @@ struct Fftw<float> {
 }  // namespace
 
 template <class Real>
-struct Fft<Real>::Plans {
-  Plans() = default;
-  Plans(const Plans&) = delete;
-  Plans& operator=(const Plans&) = delete;
-  ~Plans() {
+struct Fft<Real>::Plan {
+  Plan() = default;
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
+  ~Plan() {
     const std::lock_guard lock(planner_mutex);
-    for (const auto plan : toward) {
-      if (plan != nullptr) Fftw<Real>::destroy(plan);
-    }
+    Fftw<Real>::destroy(handle);
   }
 
-  typename Fftw<Real>::Plan toward[2] = {};
+  static auto* points(Complex<Real>* values) {
+    return reinterpret_cast<typename Fftw<Real>::Value*>(values);
+  }
+
+  typename Fftw<Real>::Plan handle = nullptr;
 };
 
 template <class Real>
-Fft<Real>::Fft(const FftShape& shape, Complex<Real>* example) : plans_(std::make_unique<Plans>()) {
-  auto* values = reinterpret_cast<typename Fftw<Real>::Value*>(example);
-  for (const Toward toward : {Toward::real_space, Toward::reciprocal_space}) {
-    const std::lock_guard lock(planner_mutex);
-    plans_->toward[int(toward)] = Fftw<Real>::plan(
-        int(shape.lengths.size()), shape.lengths.data(), shape.count, values, nullptr, shape.stride,
-        shape.distance, values, nullptr, shape.stride, shape.distance,
-        toward == Toward::real_space ? FFTW_BACKWARD : FFTW_FORWARD, FFTW_MEASURE);
-    require(plans_->toward[int(toward)] != nullptr, "FFTW could not plan a transform");
-  }
+Fft<Real>::Fft(const FftShape& shape, Toward toward, Complex<Real>* from, Complex<Real>* to)
+    : plan_(std::make_shared<Plan>()) {
+  const auto [in, out] = shape.layouts(toward);
+  const std::lock_guard lock(planner_mutex);
+  plan_->handle = Fftw<Real>::plan(
+      int(shape.lengths.size()), shape.lengths.data(), shape.count, Plan::points(from), nullptr,
+      in.stride, in.distance, Plan::points(to), nullptr, out.stride, out.distance,
+      toward == Toward::real_space ? FFTW_BACKWARD : FFTW_FORWARD, FFTW_MEASURE);
+  require(plan_->handle != nullptr, "FFTW could not plan a transform");
 }
 
 template <class Real>
-Fft<Real>::~Fft() = default;
-
-template <class Real>
-void Fft<Real>::run(const ExecutionSpace& /*space*/, Toward toward, Complex<Real>* values) const {
-  auto* points = reinterpret_cast<typename Fftw<Real>::Value*>(values);
-  Fftw<Real>::execute(plans_->toward[int(toward)], points, points);
-}
-
-template <class Real>
-std::size_t Fft<Real>::workspace_bytes() const {
-  return 0;
+void Fft<Real>::run(const ExecutionSpace& /*space*/, Complex<Real>* from, Complex<Real>* to) const {
+  Fftw<Real>::execute(plan_->handle, Plan::points(from), Plan::points(to));
 }
 
 template class Fft<float>;

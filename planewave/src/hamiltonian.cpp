@@ -40,8 +40,8 @@ struct Hamiltonian<Policy>::State {
   PlaneWaves waves;
   detail::WaveSpace<Real> wave_space;
   decltype(HostHooks<Policy>::add_local) add_local;
-  /// Half of the caller's; the other half is for the transforms.
-  std::size_t projector_bytes;
+  /// With half of the caller's budget, for the transforms and the projectors each.
+  Options options;
   Reals<Policy> kinetic{};
   double mean_potential = 0;
   std::unique_ptr<LocalPotential<Policy>> local{};
@@ -56,7 +56,8 @@ Hamiltonian<Policy>::Hamiltonian(const ExecutionSpace& space, const PlaneWaves& 
                        {std::int64_t(waves.miller.size()), waves.gamma_only, zero_row_of(waves),
                         hooks.sum_over_ranks},
                        hooks.add_local,
-                       options.workspace_bytes / 2}) {
+                       options}) {
+  state_->options.workspace_bytes /= 2;
   require(is_finite(waves.k), "waves.k is not finite");
   require(!waves.gamma_only || norm(waves.k) == 0, "waves.gamma_only needs k = 0");
   require(!hooks.sum_over_ranks || hooks.add_local,
@@ -65,9 +66,8 @@ Hamiltonian<Policy>::Hamiltonian(const ExecutionSpace& space, const PlaneWaves& 
   state_->kinetic = upload(space, "psammos::planewave::kinetic",
                            std::vector<Real>(energies.begin(), energies.end()));
   if (!hooks.add_local) {
-    const Options share{options.tuned, options.workspace_bytes / 2, options.scratch_bytes};
     state_->local = std::make_unique<LocalPotential<Policy>>(
-        space, Placement{grid, index_map(waves, grid), waves.gamma_only}, share);
+        space, Placement{grid, index_map(waves, grid), waves.gamma_only}, state_->options);
   }
 }
 
@@ -87,7 +87,7 @@ void Hamiltonian<Policy>::set_potential(const ExecutionSpace& space,
 template <class Policy>
 void Hamiltonian<Policy>::set_atoms(const ExecutionSpace& space, const Atoms& atoms) {
   state_->projectors = std::make_unique<detail::Projectors<Real>>(
-      space, state_->wave_space, state_->waves, atoms, state_->projector_bytes);
+      space, state_->wave_space, state_->waves, atoms, state_->options);
 }
 
 template <class Policy>

@@ -1,6 +1,7 @@
 // Pruned batches of 1-D transforms on the FFT library: z on the occupied sticks, y on the occupied
 // columns, and x on everything. A CPU thread takes one tile of sticks or one plane at a time, which
-// stays in its cache; a GPU takes all sticks, and as many planes as the budget allows.
+// stays in its cache; a GPU takes all sticks, and as many planes as the budget allows. The planes
+// are transformed out of place, which is faster and leaves the zeros around the input for the next.
 #include <psammos/planewave/fft.hpp>
 
 #include "elementwise.hpp"
@@ -39,8 +40,14 @@ void for_each_point([[maybe_unused]] const ExecutionSpace& space, int fast, int 
 #endif
 }
 
-/// The loops between the transforms. Sticks are [group][z][stick], a slab is [y][plane][column],
-/// and a box is [y][plane][x].
+/// Where an occupied stick starts.
+struct StickPlace {
+  int in_sticks;
+  int in_slab;
+};
+
+/// The loops between the transforms. Sticks are [group][z][stick]. A slab is [x][plane][y], with a
+/// pitch. Real space is [plane][y][x].
 template <class Policy>
 struct Steps {
   using Real = typename Policy::Storage;
@@ -82,90 +89,42 @@ struct Steps {
   void move_sticks(const ExecutionSpace& space, Value* sticks, int z, Value* slab) const {
     const Steps s = *this;
     for_each_point(
-        space, width, grid[1] * planes, KOKKOS_LAMBDA(int column, int row) {
-          const int offset = s.stick_offsets[s.y_of(row) * s.width + column];
-          const int point = offset + (z + s.plane_of(row)) * s.group_sticks;
-          Value& entry = slab[row * s.width + column];
-          if (Direction == Toward::real_space) {
-            entry = offset < 0 ? Value() : sticks[point];
-          } else if (offset >= 0) {
-            sticks[point] = entry;
-          }
+        space, stick_count, planes, KOKKOS_LAMBDA(int stick, int plane) {
+          const StickPlace place = s.places[stick];
+          Value& in_sticks = sticks[place.in_sticks + (z + plane) * s.group_sticks];
+          Value& in_slab = slab[place.in_slab + plane * s.grid[1]];
+          (Direction == Toward::real_space ? in_slab : in_sticks) =
+              Direction == Toward::real_space ? in_sticks : in_slab;
         });
   }
 
-  /// The occupied columns are two stretches of x, one on each side of the wrap.
-  template <Toward Direction>
-  void move_columns(const ExecutionSpace& space, Value* slab, Value* box) const {
-    const int length = grid[0];
-    const int row_length = width;
-    const auto move = [&](int x, int column, int count) {
-      move_stretch<Direction>(space, slab + column, row_length, box + x, count);
-    };
-    const int before_wrap = smaller(width, length - first_x);
-    if (Direction == Toward::real_space) {
-      clear(space, box + (width - before_wrap), first_x - (width - before_wrap));
-      clear(space, box + first_x + before_wrap, length - first_x - before_wrap);
-    }
-    move(first_x, 0, before_wrap);
-    move(0, before_wrap, width - before_wrap);
-  }
-
-  template <Toward Direction>
-  void move_stretch(const ExecutionSpace& space, Value* slab, int row_length, Value* box,
-                    int count) const {
-    const int length = grid[0];
+  void multiply(const ExecutionSpace& space, const Compute* potential, Value* box) const {
     for_each_point(
-        space, count, grid[1] * planes, KOKKOS_LAMBDA(int i, int row) {
-          Value& narrow = slab[row * row_length + i];
-          Value& wide = box[row * length + i];
-          (Direction == Toward::real_space ? wide : narrow) =
-              Direction == Toward::real_space ? narrow : wide;
-        });
-  }
-
-  void clear(const ExecutionSpace& space, Value* box, int count) const {
-    const int length = grid[0];
-    for_each_point(
-        space, count, grid[1] * planes,
-        KOKKOS_LAMBDA(int i, int row) { box[row * length + i] = Value(); });
-  }
-
-  void multiply(const ExecutionSpace& space, const Compute* potential, int z, Value* box) const {
-    const Steps s = *this;
-    for_each_point(
-        space, grid[0], grid[1] * planes, KOKKOS_LAMBDA(int x, int row) {
-          box[row * s.grid[0] + x] *= potential[s.grid_row(z, row) + x];
-        });
+        space, planes * plane_points(), 1, KOKKOS_LAMBDA(int i, int) { box[i] *= potential[i]; });
   }
 
   void add_squares(const ExecutionSpace& space, const BandWork<Real>& work, std::int64_t transform,
-                   Real scale, int z, const Value* box, Real* density) const {
-    const Steps s = *this;
+                   Real scale, const Value* box, Real* density) const {
     for_each_point(
-        space, grid[0], grid[1] * planes, KOKKOS_LAMBDA(int x, int row) {
+        space, planes * plane_points(), 1, KOKKOS_LAMBDA(int i, int) {
           const Complex<Real> weights = scale * work.weights_of(transform);
-          const Value value = box[row * s.grid[0] + x];
-          density[s.grid_row(z, row) + x] += weights.real() * value.real() * value.real() +
-                                             weights.imag() * value.imag() * value.imag();
+          density[i] += weights.real() * box[i].real() * box[i].real() +
+                        weights.imag() * box[i].imag() * box[i].imag();
         });
   }
 
-  KOKKOS_FUNCTION int y_of(int row) const { return on_gpu ? row / planes : row; }
-  KOKKOS_FUNCTION int plane_of(int row) const { return on_gpu ? row % planes : 0; }
-  KOKKOS_FUNCTION int grid_row(int z, int row) const {
-    return ((z + plane_of(row)) * grid[1] + y_of(row)) * grid[0];
-  }
+  int plane_points() const { return grid[0] * grid[1]; }
+
+  /// On a CPU an odd number of cache lines, so that a line along x spreads over the cache's sets.
+  int pitch() const { return on_gpu ? planes * grid[1] : round_up(grid[1] + 4, 8) - 4; }
 
   Index3 grid;
-  int first_x;
-  int width;
   int group_sticks;
-  int planes;
-  const Wave* waves;
-  const int* tile_of;
-  /// [y][column]: where the stick starts among a transform's, or -1.
-  const int* stick_offsets;
+  int planes = 1;
+  int stick_count = 0;
+  const Wave* waves = nullptr;
+  const int* tile_of = nullptr;
+  const StickPlace* places = nullptr;
 };
 
 template <class Policy>
@@ -176,25 +135,19 @@ class PortableLocal final : public LocalStage<Policy> {
 
  public:
   PortableLocal(const ExecutionSpace& space, const StickLayout& layout, const Options& options)
-      : steps_{layout.grid, layout.first_x, layout.width, on_gpu ? layout.sticks() : tile_size,
-               1,           nullptr,        nullptr,      nullptr},
+      : steps_{layout.grid, on_gpu ? layout.sticks() : tile_size},
         group_starts_(on_gpu ? std::vector{0, layout.tile_starts.back()} : layout.tile_starts),
         sticks_size_(std::int64_t{layout.sticks()} * layout.grid[2]),
         potential_(Kokkos::view_alloc(space, std::string("psammos::planewave::potential")),
                    std::size_t(layout.grid[0]) * layout.grid[1] * layout.grid[2]) {
-    upload_tables(space, layout);
     divide_budget(space, options.workspace_bytes);
-    const Index3& grid = layout.grid;
+    upload_tables(space, layout);
     sticks_ = allocate<Value>(space, "psammos::planewave::sticks", batch_ * sticks_size_);
     planes_ =
-        allocate<Value>(space, "psammos::planewave::planes", workers_ * (slab_size() + box_size()));
-    const int columns = steps_.planes * layout.width;
-    along_z_ = std::make_unique<Fft<Compute>>(
-        FftShape{{grid[2]}, steps_.group_sticks, steps_.group_sticks, 1}, sticks_.data());
-    along_y_ =
-        std::make_unique<Fft<Compute>>(FftShape{{grid[1]}, columns, columns, 1}, planes_.data());
-    along_x_ = std::make_unique<Fft<Compute>>(
-        FftShape{{grid[0]}, grid[1] * steps_.planes, 1, grid[0]}, planes_.data());
+        allocate<Value>(space, "psammos::planewave::planes", workers_ * buffers * slab_size());
+    wait_for(space);
+    plan_transforms(layout);
+    zero_columns(space, matrix_in<Value>(planes_, planes_.size(), 1));
   }
 
   void set_potential(const ExecutionSpace& space, const Real* potential, double scale) override {
@@ -208,15 +161,16 @@ class PortableLocal final : public LocalStage<Policy> {
     for (std::int64_t first = 0; first < work.transforms(); first += batch_) {
       const std::int64_t count = smaller(batch_, work.transforms() - first);
       to_real_space(space, work, first, count,
-                    [&](std::int64_t /*transform*/, Value* sticks, int z, Value* slab, Value* box) {
-                      steps_.multiply(space, potential_.data(), z, box);
-                      along_x_->run(space, back, box);
-                      steps_.template move_columns<back>(space, slab, box);
-                      along_y_->run(space, back, slab);
-                      steps_.template move_sticks<back>(space, sticks, z, slab);
+                    [&](std::int64_t /*transform*/, Value* sticks, int z, const Buffers& own) {
+                      steps_.multiply(space, potential_.data() + z * steps_.plane_points(),
+                                      own.box);
+                      along_x_[int(back)].run(space, own.box, own.returning);
+                      for (const Stretch& each : along_y_[int(back)])
+                        each.fft.run(space, own.returning + each.start, own.box + each.start);
+                      steps_.template move_sticks<back>(space, sticks, z, own.box);
                     });
       for_each_group(space, count, [&](std::int64_t t, int begin, int end, Value* group) {
-        along_z_->run(space, back, group);
+        along_z_[int(back)].run(space, group, group);
         steps_.gather(space, work, first + t, begin, end, group);
       });
     }
@@ -225,11 +179,11 @@ class PortableLocal final : public LocalStage<Policy> {
   void add_density(const ExecutionSpace& space, const BandWork<Real>& work, double scale,
                    Real* density) override {
     for (std::int64_t first = 0; first < work.transforms(); first += batch_) {
-      to_real_space(
-          space, work, first, smaller(batch_, work.transforms() - first),
-          [&](std::int64_t transform, Value* /*sticks*/, int z, Value* /*slab*/, Value* box) {
-            steps_.add_squares(space, work, transform, Real(scale), z, box, density);
-          });
+      to_real_space(space, work, first, smaller(batch_, work.transforms() - first),
+                    [&](std::int64_t transform, Value* /*sticks*/, int z, const Buffers& own) {
+                      steps_.add_squares(space, work, transform, Real(scale), own.box,
+                                         density + z * steps_.plane_points());
+                    });
     }
   }
 
@@ -237,33 +191,78 @@ class PortableLocal final : public LocalStage<Policy> {
   static constexpr Toward forth = Toward::real_space;
   static constexpr Toward back = Toward::reciprocal_space;
 
-  // Rounded, so that all workers' arrays are aligned alike.
+  /// A worker's. The first two stay zero where the plane waves do not reach.
+  struct Buffers {
+    Value* scattered;
+    Value* entering;
+    Value* box;
+    Value* returning;
+  };
+  static constexpr int buffers = 4;
+
+  /// The occupied columns are one or two stretches of x, on each side of the wrap.
+  struct Stretch {
+    int start;
+    Fft<Compute> fft;
+  };
+
+  /// Rounded, so that all buffers are aligned alike.
   std::int64_t slab_size() const {
-    return round_up<std::int64_t>(std::int64_t{steps_.planes} * steps_.grid[1] * steps_.width, 16);
+    return round_up<std::int64_t>(std::int64_t{steps_.pitch()} * steps_.grid[0], 16);
   }
-  std::int64_t box_size() const {
-    return round_up<std::int64_t>(std::int64_t{steps_.planes} * steps_.grid[1] * steps_.grid[0],
-                                  16);
+
+  Buffers buffers_of(std::int64_t worker) const {
+    Value* first = planes_.data() + worker * buffers * slab_size();
+    return {first, first + slab_size(), first + 2 * slab_size(), first + 3 * slab_size()};
+  }
+
+  void plan_transforms(const StickLayout& layout) {
+    const Index3& grid = layout.grid;
+    const Buffers own = buffers_of(0);
+    const int before_wrap = smaller(layout.width, grid[0] - layout.first_x);
+    for (const Toward toward : {forth, back}) {
+      const auto plan = [&](const FftShape& shape, int start) {
+        return Fft<Compute>(shape, toward, own.entering + start, own.box + start);
+      };
+      along_z_.emplace_back(FftShape{{grid[2]}, steps_.group_sticks, {steps_.group_sticks, 1}},
+                            toward, sticks_.data(), sticks_.data());
+      along_x_.push_back(
+          plan({{grid[0]}, steps_.planes * grid[1], {steps_.pitch(), 1}, {1, grid[0]}}, 0));
+      for (const auto& [x, count] :
+           {std::pair{layout.first_x, before_wrap}, {0, layout.width - before_wrap}}) {
+        if (count == 0) continue;
+        const int start = x * steps_.pitch();
+        along_y_[int(toward)].push_back(
+            {start,
+             plan({{grid[1]}, count * steps_.planes, {1, steps_.pitch() / steps_.planes}}, start)});
+      }
+    }
   }
 
   void upload_tables(const ExecutionSpace& space, const StickLayout& layout) {
     const int group = steps_.group_sticks;
-    std::vector<int> offsets = layout.stick_at;
-    for (int& stick : offsets)
-      stick = stick < 0 ? -1 : stick / group * group * layout.grid[2] + stick % group;
+    std::vector<StickPlace> places;
+    for (int i = 0; i < int(layout.stick_at.size()); ++i) {
+      const int stick = layout.stick_at[i];
+      const int x = (layout.first_x + i % layout.width) % layout.grid[0];
+      if (stick >= 0) {
+        places.push_back({stick / group * group * layout.grid[2] + stick % group,
+                          x * steps_.pitch() + i / layout.width});
+      }
+    }
+    steps_.stick_count = int(places.size());
     std::vector<int> tiles;
     for (int tile = 0; on_gpu && tile < layout.tiles; ++tile)
       tiles.resize(layout.tile_starts[tile + 1], tile);
     steps_.waves = (waves_ = upload(space, "psammos::planewave::waves", layout.waves)).data();
     steps_.tile_of = (tile_of_ = upload(space, "psammos::planewave::tiles", tiles)).data();
-    steps_.stick_offsets =
-        (stick_offsets_ = upload(space, "psammos::planewave::stick_offsets", offsets)).data();
+    steps_.places = (places_ = upload(space, "psammos::planewave::stick_places", places)).data();
   }
 
   void divide_budget(const ExecutionSpace& space, std::size_t budget) {
     // A GPU's FFT library may take as much again as the arrays that it transforms.
     const std::size_t bytes = sizeof(Value) * (on_gpu ? 2 : 1);
-    const std::size_t plane_bytes = bytes * (slab_size() + box_size());
+    const std::size_t plane_bytes = bytes * buffers * slab_size();
     const std::size_t stick_bytes = bytes * sticks_size_;
     const int planes = int(within_budget(budget, stick_bytes, plane_bytes,
                                          on_gpu ? steps_.grid[2] : host_threads(space)));
@@ -289,20 +288,19 @@ class PortableLocal final : public LocalStage<Policy> {
                      std::int64_t count, const InRealSpace& in_real_space) {
     for_each_group(space, count, [&](std::int64_t t, int begin, int end, Value* group) {
       steps_.scatter(space, work, first + t, begin, end, group);
-      along_z_->run(space, forth, group);
+      along_z_[int(forth)].run(space, group, group);
     });
     for_each_job(space, steps_.grid[2] / steps_.planes, workers_,
                  [&](std::int64_t job, std::int64_t worker) {
-                   Value* slab = planes_.data() + worker * (slab_size() + box_size());
-                   Value* box = slab + slab_size();
+                   const Buffers own = buffers_of(worker);
                    const int z = int(job) * steps_.planes;
                    for (std::int64_t t = 0; t < count; ++t) {
                      Value* sticks = sticks_.data() + t * sticks_size_;
-                     steps_.template move_sticks<forth>(space, sticks, z, slab);
-                     along_y_->run(space, forth, slab);
-                     steps_.template move_columns<forth>(space, slab, box);
-                     along_x_->run(space, forth, box);
-                     in_real_space(first + t, sticks, z, slab, box);
+                     steps_.template move_sticks<forth>(space, sticks, z, own.scattered);
+                     for (const Stretch& each : along_y_[int(forth)])
+                       each.fft.run(space, own.scattered + each.start, own.entering + each.start);
+                     along_x_[int(forth)].run(space, own.entering, own.box);
+                     in_real_space(first + t, sticks, z, own);
                    }
                  });
   }
@@ -315,12 +313,13 @@ class PortableLocal final : public LocalStage<Policy> {
   DeviceArray<Compute> potential_;
   DeviceArray<Wave> waves_;
   DeviceArray<int> tile_of_;
-  DeviceArray<int> stick_offsets_;
+  DeviceArray<StickPlace> places_;
   DeviceArray<Value> sticks_;
   DeviceArray<Value> planes_;
-  std::unique_ptr<Fft<Compute>> along_z_;
-  std::unique_ptr<Fft<Compute>> along_y_;
-  std::unique_ptr<Fft<Compute>> along_x_;
+  // By direction.
+  std::vector<Fft<Compute>> along_z_;
+  std::vector<Stretch> along_y_[2];
+  std::vector<Fft<Compute>> along_x_;
 };
 
 }  // namespace

@@ -19,6 +19,14 @@ struct AtomEntry {
   std::int64_t first_coupling;
 };
 
+/// Whole atoms.
+struct Chunk {
+  int first_atom;
+  int atoms;
+  int first_projector;
+  int projectors;
+};
+
 struct ProjectorTables {
   /// Throws if the atoms are not valid, or a table does not reach the longest wave vector.
   ProjectorTables(const ExecutionSpace& space, const PlaneWaves& waves, const Atoms& input);

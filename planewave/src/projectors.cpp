@@ -95,34 +95,57 @@ void add_derivatives(const ExecutionSpace& space, const ProjectorTables& tables,
 
 template <class Real>
 Projectors<Real>::Projectors(const ExecutionSpace& space, const WaveSpace<Real>& wave_space,
-                             const PlaneWaves& waves, const Atoms& atoms,
-                             std::size_t workspace_bytes)
+                             const PlaneWaves& waves, const Atoms& atoms, const Options& options)
     : wave_space_(wave_space),
       volume_(waves.cell.volume()),
       tables_(space, waves, atoms),
       atoms_(download(space, tables_.atoms)) {
-  int largest_atom = 1;
-  for (const AtomEntry& atom : atoms_) largest_atom = larger(largest_atom, atom.count);
   // All ranks must cut the atoms alike, so they go by the total of their plane waves.
   const auto total_rows =
       upload(space, "psammos::planewave::rows", std::vector{Real(wave_space.rows)});
   wave_space.sum(space, total_rows.data(), 1);
   const auto rows = larger(wave_space.rows, std::int64_t(download(space, total_rows)[0]));
-  // Per projector: its column, and two rows of at least this many projections.
-  constexpr std::int64_t least_bands = 64;
-  const std::size_t each = sizeof(Value) * (rows + 2 * least_bands);
-  const std::int64_t most =
-      largest_atom * within_budget(workspace_bytes, 0, each * largest_atom, count() + 1);
-  for (int a = 0; a < int(atoms_.size()); ++a) {
-    if (chunks_.empty() || chunks_.back().projectors + atoms_[a].count > most)
-      chunks_.push_back({a, 0, atoms_[a].first_projector, 0});
-    ++chunks_.back().atoms;
-    largest_chunk_ = larger(largest_chunk_, chunks_.back().projectors += atoms_[a].count);
+  stored_ = divide(false, rows, options.workspace_bytes);
+  fastest_ = divide(can_factor && !options.stored_projectors, rows, options.workspace_bytes);
+  if constexpr (can_factor) {
+    if (fastest_.factored)
+      factored_ = std::make_shared<FactoredProjectors>(space, tables_, wave_space,
+                                                       fastest_.most_projectors);
   }
-  const std::size_t column_bytes = sizeof(Value) * largest_chunk_;
-  most_bands_ = within_budget(workspace_bytes, column_bytes * rows, 2 * column_bytes, 1024);
-  beta_ =
-      allocate<Value>(space, "psammos::planewave::projectors", largest_chunk_ * wave_space.rows);
+}
+
+template <class Real>
+auto Projectors<Real>::divide(bool factored, std::int64_t total_rows,
+                              std::size_t workspace_bytes) const -> Division {
+  constexpr std::int64_t least_bands = 64;
+  const auto elements = [&](const Chunk& chunk, std::int64_t rows) {
+    return factored ? chunk.atoms * round_up<std::int64_t>(rows, FactoredProjectors::block)
+                    : chunk.projectors * rows;
+  };
+  Division division{factored};
+  for (int a = 0; a < int(atoms_.size()); ++a) {
+    const Chunk alone{a, 1, atoms_[a].first_projector, atoms_[a].count};
+    Chunk joined = a == 0 ? alone : division.chunks.back();
+    joined.atoms += 1;
+    joined.projectors += alone.projectors;
+    // Each projector also has two rows of projections.
+    if (a > 0 &&
+        sizeof(Value) * (elements(joined, total_rows) + 2 * least_bands * joined.projectors) <=
+            workspace_bytes) {
+      division.chunks.back() = joined;
+    } else {
+      division.chunks.push_back(alone);
+    }
+  }
+  std::int64_t most_elements = 0;
+  for (const Chunk& chunk : division.chunks) {
+    division.most_projectors = larger(division.most_projectors, chunk.projectors);
+    division.elements = larger(division.elements, elements(chunk, wave_space_.rows));
+    most_elements = larger(most_elements, elements(chunk, total_rows));
+  }
+  division.most_bands = within_budget(workspace_bytes, sizeof(Value) * most_elements,
+                                      2 * sizeof(Value) * division.most_projectors, 1024);
+  return division;
 }
 
 template <class Real>
@@ -150,27 +173,32 @@ void Projectors<Real>::set_couplings(const ExecutionSpace& space, const std::vec
 }
 
 template <class Real>
-Columns<Complex<Real>> Projectors<Real>::beta_of(const ExecutionSpace& space, const Chunk& chunk) {
-  const auto beta = matrix_in<Value>(beta_, wave_space_.rows, chunk.projectors);
-  if (resident_ != &chunk)
-    make_beta(space, tables_, chunk.first_atom, chunk.atoms, chunk.first_projector, beta);
+void Projectors<Real>::make_resident(const ExecutionSpace& space, const Division& division,
+                                     const Chunk& chunk) {
+  if (resident_ == &chunk) return;
+  resident_ = nullptr;
+  reserve(space, "psammos::planewave::projectors", beta_, division.elements);
+  if (!division.factored) {
+    make_beta(space, tables_, chunk.first_atom, chunk.atoms, chunk.first_projector, beta_of(chunk));
+  } else if constexpr (can_factor) {
+    factored_->make_phases(space, chunk, beta_.data());
+  }
   resident_ = &chunk;
-  return beta;
 }
 
 template <class Real>
 template <class Body>
-void Projectors<Real>::for_each_block(const ExecutionSpace& space, Columns<const Value> psi,
-                                      const Body& body) {
-  const std::int64_t size = largest_chunk_ * smaller(most_bands_, psi.columns);
+void Projectors<Real>::for_each_block(const ExecutionSpace& space, const Division& division,
+                                      Columns<const Value> psi, const Body& body) {
+  const std::int64_t size = division.most_projectors * smaller(division.most_bands, psi.columns);
   reserve(space, "psammos::planewave::projections", projections_, 2 * size);
   wave_space_.with_scalar([&]<class Scalar>(Scalar) {
-    for (const Chunk& chunk : chunks_) {
-      for (std::int64_t first = 0; first < psi.columns; first += most_bands_) {
-        const std::int64_t bands = smaller(most_bands_, psi.columns - first);
+    for (const Chunk& chunk : division.chunks) {
+      for (std::int64_t first = 0; first < psi.columns; first += division.most_bands) {
+        const std::int64_t bands = smaller(division.most_bands, psi.columns - first);
         const auto both = matrix_in<Scalar>(projections_, chunk.projectors, 2 * bands);
-        wave_space_.inner_products(space, beta_of(space, chunk), psi.slice(first, bands),
-                                   both.slice(0, bands));
+        make_resident(space, division, chunk);
+        inner_products(space, division, chunk, psi.slice(first, bands), both.slice(0, bands));
         body(chunk, first, both.slice(0, bands), both.slice(bands, bands));
       }
     }
@@ -178,15 +206,40 @@ void Projectors<Real>::for_each_block(const ExecutionSpace& space, Columns<const
 }
 
 template <class Real>
+template <class Scalar>
+void Projectors<Real>::inner_products(const ExecutionSpace& space, const Division& division,
+                                      const Chunk& chunk, Columns<const Value> psi,
+                                      Columns<Scalar> projections) const {
+  if (!division.factored) {
+    wave_space_.inner_products(space, beta_of(chunk), psi, projections);
+  } else if constexpr (can_factor) {
+    const Columns<Real> parts = as_scalars<Real>(projections);
+    factored_->project(space, chunk, beta_.data(), psi, parts);
+    wave_space_.sum(space, parts.data, parts.rows * parts.columns);
+  }
+}
+
+template <class Real>
+template <class Scalar>
+void Projectors<Real>::add_projectors(const ExecutionSpace& space, const Chunk& chunk,
+                                      Columns<Scalar> mixed, Columns<Value> result) const {
+  if (!fastest_.factored) {
+    WaveSpace<Real>::combine(space, 1, beta_of(chunk), mixed, 1, result);
+  } else if constexpr (can_factor) {
+    factored_->add(space, chunk, beta_.data(), as_scalars<Real>(mixed), result);
+  }
+}
+
+template <class Real>
 void Projectors<Real>::apply(const ExecutionSpace& space, Columns<const Value> psi,
                              Columns<Value> h_psi, Columns<Value> s_psi) {
   if (d_.size() == 0) return;
   for_each_block(
-      space, psi, [&](const Chunk& chunk, std::int64_t first, auto projections, auto mixed) {
+      space, fastest_, psi,
+      [&](const Chunk& chunk, std::int64_t first, auto projections, auto mixed) {
         const auto add_to = [&](const Columns<Value>& result, const DeviceArray<Real>& matrices) {
           couple(space, tables_, chunk.first_projector, {matrices.data()}, projections, mixed);
-          WaveSpace<Real>::combine(space, 1, beta_of(space, chunk), mixed, 1,
-                                   result.slice(first, mixed.columns));
+          add_projectors(space, chunk, mixed, result.slice(first, mixed.columns));
         };
         add_to(h_psi, d_);
         if (has_overlap() && s_psi.columns > 0) add_to(s_psi, q_);
@@ -197,7 +250,8 @@ template <class Real>
 void Projectors<Real>::project(const ExecutionSpace& space, Columns<const Value> psi,
                                Columns<Value> projections) {
   for_each_block(
-      space, psi, [&](const Chunk& chunk, std::int64_t first, auto block, auto /*spare*/) {
+      space, fastest_, psi,
+      [&](const Chunk& chunk, std::int64_t first, auto block, auto /*spare*/) {
         copy_columns(
             space, block,
             projections.slice(first, block.columns).row_slice(chunk.first_projector, block.rows));
@@ -212,7 +266,7 @@ ProjectorDerivatives Projectors<Real>::derivatives(const ExecutionSpace& space,
   if (d_.size() == 0) return result;
   const auto sums = upload(space, "psammos::planewave::derivatives",
                            std::vector<double>(atoms_.size() * derivative_terms));
-  for_each_block(space, psi,
+  for_each_block(space, stored_, psi,
                  [&]<class Scalar>(const Chunk& chunk, std::int64_t first,
                                    Columns<Scalar> projections, Columns<Scalar> mixed) {
                    couple(space, tables_, chunk.first_projector,
@@ -220,7 +274,7 @@ ProjectorDerivatives Projectors<Real>::derivatives(const ExecutionSpace& space,
                            has_overlap() ? eigenvalues + first : nullptr},
                           projections, mixed);
                    // The projectors have done their part, and give their place to psi mixed^H.
-                   const Columns<Value> partner = beta_of(space, chunk);
+                   const Columns<Value> partner = beta_of(chunk);
                    resident_ = nullptr;
                    gemm(space, Op::plain, Op::adjoint, 1,
                         as_scalars<Scalar>(psi.slice(first, mixed.columns)), mixed, 0,
@@ -230,6 +284,8 @@ ProjectorDerivatives Projectors<Real>::derivatives(const ExecutionSpace& space,
                  });
 
   const std::vector<double> own = download(space, sums);
+  // The phases that the other calls need are much smaller.
+  if (fastest_.factored) beta_ = {};
   const auto shared =
       upload(space, "psammos::planewave::derivatives", std::vector<Real>(own.begin(), own.end()));
   wave_space_.sum(space, shared.data(), shared.size());

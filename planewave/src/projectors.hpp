@@ -1,9 +1,8 @@
-// The non-local part of H and S, as matrix products with the projectors. Where they do not all fit
+// The non-local part of H and S, with the projectors stored or factored. Where they do not all fit
 // in the budget, those of a few atoms at a time are made again in each call.
 #pragma once
 
-#include "dense.hpp"
-#include "projector_tables.hpp"
+#include "factored_projectors.hpp"
 
 namespace psammos::planewave::detail {
 
@@ -13,7 +12,7 @@ class Projectors {
   using Value = Complex<Real>;
 
   Projectors(const ExecutionSpace& space, const WaveSpace<Real>& wave_space,
-             const PlaneWaves& waves, const Atoms& atoms, std::size_t workspace_bytes);
+             const PlaneWaves& waves, const Atoms& atoms, const Options& options);
 
   std::int64_t count() const { return std::int64_t(tables_.atom_of_projector.size()); }
   bool has_overlap() const { return q_.size() > 0; }
@@ -29,29 +28,50 @@ class Projectors {
                                    const Real* weights, const Real* eigenvalues);
 
  private:
-  /// Whole atoms.
-  struct Chunk {
-    int first_atom;
-    int atoms;
-    int first_projector;
-    int projectors;
+  /// Single precision gains more from the width of a matrix product.
+  static constexpr bool can_factor = !on_gpu && std::is_same_v<Real, double>;
+
+  /// The atoms, cut so that what one form of the projectors needs fits in the budget.
+  struct Division {
+    bool factored = false;
+    std::vector<Chunk> chunks{};
+    int most_projectors = 0;
+    std::int64_t most_bands = 1;
+    /// Of a chunk's projectors, or of its phases if they are factored.
+    std::int64_t elements = 0;
   };
 
-  /// Calls body(chunk, first band, projections, spare matrix of their shape).
-  template <class Body>
-  void for_each_block(const ExecutionSpace& space, Columns<const Value> psi, const Body& body);
+  Division divide(bool factored, std::int64_t total_rows, std::size_t workspace_bytes) const;
 
-  Columns<Value> beta_of(const ExecutionSpace& space, const Chunk& chunk);
+  /// Calls body(chunk, first band, projections, spare matrix of their shape), with the chunk in
+  /// `beta_`.
+  template <class Body>
+  void for_each_block(const ExecutionSpace& space, const Division& division,
+                      Columns<const Value> psi, const Body& body);
+
+  template <class Scalar>
+  void inner_products(const ExecutionSpace& space, const Division& division, const Chunk& chunk,
+                      Columns<const Value> psi, Columns<Scalar> projections) const;
+  /// result += beta mixed, for a chunk of `fastest_`
+  template <class Scalar>
+  void add_projectors(const ExecutionSpace& space, const Chunk& chunk, Columns<Scalar> mixed,
+                      Columns<Value> result) const;
+
+  void make_resident(const ExecutionSpace& space, const Division& division, const Chunk& chunk);
+  Columns<Value> beta_of(const Chunk& chunk) const {
+    return matrix_in<Value>(beta_, wave_space_.rows, chunk.projectors);
+  }
 
   WaveSpace<Real> wave_space_;
   double volume_;
   ProjectorTables tables_;
   std::vector<AtomEntry> atoms_;
-  std::vector<Chunk> chunks_;
-  /// The chunk whose projectors are in `beta_`.
+  Division stored_;
+  /// For all but the derivatives.
+  Division fastest_;
+  std::shared_ptr<const FactoredProjectors> factored_;
+  /// The chunk that is in `beta_`.
   const Chunk* resident_ = nullptr;
-  int largest_chunk_ = 0;
-  std::int64_t most_bands_ = 1;
   DeviceArray<Real> d_;
   DeviceArray<Real> q_;
   DeviceArray<Value> beta_;

@@ -2,6 +2,7 @@
 // within their span.
 #pragma once
 
+#include <algorithm>
 #include <limits>
 #include <psammos/planewave/hamiltonian.hpp>
 
@@ -30,6 +31,7 @@ class SearchSpace {
         small_(allocate<Scalar>(space, "psammos::planewave::subspace",
                                 std::size_t(capacity) * capacity * 6)),
         reals_(allocate<Real>(space, "psammos::planewave::subspace_values", capacity)),
+        found_(allocate<Real>(space, "psammos::planewave::eigenvalues", capacity)),
         picks_(allocate<Pick>(space, "psammos::planewave::picks", capacity)) {
     const Vectors all = matrix_in<Value>(tall_, waves_.rows, 0);
     block_ = all.slice(0, bands);
@@ -63,16 +65,21 @@ class SearchSpace {
       require(std::isfinite(lengths[column]), "psi, or H times it, is not finite");
       if (lengths[column] > 0) picks.push_back({column, 1.0 / lengths[column]});
     }
-    const Vectors fresh = spare_.slice(0, picks.size());
+    if (picks.empty()) return false;
+    // Preconditioned residuals are seldom near the span, so they are first tried as they are.
+    const Vectors fresh = (careful_ ? spare_ : v_.slice(size_, bands_)).slice(0, picks.size());
     pick(block_, picks, fresh);
     make_real(space_, waves_, fresh);
-    remove_span(fresh);
-    const int count = append_independent(fresh);
+    if (careful_) remove_span(fresh);
+    const int count = careful_ ? append_independent(fresh) : int(fresh.columns);
     if (count == 0) return false;
     const Vectors s_v = hamiltonian_.has_overlap() ? s_v_.slice(size_, count) : Vectors();
     hamiltonian_.apply(space_, v_.slice(size_, count), h_v_.slice(size_, count), s_v);
     applications_ += count;
-    return diagonalise(size_, size_ + count);
+    if (diagonalise(size_, size_ + count)) return true;
+    if (careful_) return false;
+    careful_ = true;
+    return (size_ == 0 || diagonalise(size_, size_)) && grow(columns);
   }
 
   /// Keeps only the solutions, one per band.
@@ -84,7 +91,11 @@ class SearchSpace {
     keep(v_);
     keep(h_v_);
     if (hamiltonian_.has_overlap()) keep(s_v_);
-    require(diagonalise(0, bands_), "S is not positive definite: check q");
+    if (careful_) return require(diagonalise(0, bands_), "S is not positive definite: check q");
+    size_ = bands_;
+    set_diagonal(space_, matrix(projected_h, capacity_, size_), found_);
+    set_diagonal(space_, matrix(projected_s, capacity_, size_));
+    set_diagonal(space_, solutions());
   }
 
   /// Puts H x in the block and S x in the spare one, for these solutions x.
@@ -138,8 +149,8 @@ class SearchSpace {
     const Small overlaps = matrix(first_work, count, count);
     const Small identity = matrix(second_work, count, count);
     waves_.inner_products(space_, fresh, fresh, overlaps);
-    set_identity(space_, identity);
-    if (!dense_.solve(space_, overlaps, identity, reals_.data())) return 0;
+    set_diagonal(space_, identity);
+    if (!dense_.solve(space_, overlaps, identity, reals_.data(), int(count))) return 0;
     const std::vector<Real> weights = download(space_, head(reals_, count));
     std::vector<Pick> picks;
     for (int i = 0; i < count; ++i) {
@@ -165,11 +176,24 @@ class SearchSpace {
     };
     update(projected_h, h_v_, h);
     update(projected_s, s_v_, s);
-    if (!dense_.solve(space_, h, s, reals_.data())) return false;
+    const int wanted = careful_ ? size : smaller(size, bands_);
+    if (!dense_.solve(space_, h, s, reals_.data(), wanted)) return false;
+    if (!careful_ && !is_well_conditioned(s)) return false;
     size_ = size;
-    copy_columns(space_, h, solutions());
+    copy_columns(space_, h.slice(0, wanted), solutions());
+    Kokkos::deep_copy(space_, found_, reals_);
     eigenvalues_ = download(space_, head(reals_, size));
     return true;
+  }
+
+  /// The factor's diagonal holds each unit vector's distance from the span of those before it.
+  bool is_well_conditioned(const Small& factor) const {
+    const Real least = 4 * std::pow(Policy::epsilon, Real(0.25));
+    const Small diagonal = matrix(third_work, 1, factor.columns);
+    copy_columns(space_, Small(factor.data, 1, factor.columns, factor.stride + 1), diagonal);
+    const auto distances = download(space_, DeviceArray<Scalar>(diagonal.data, factor.columns));
+    return std::all_of(distances.begin(), distances.end(),
+                       [&](const Scalar& each) { return Complex<Real>(each).real() > least; });
   }
 
   ExecutionSpace space_;
@@ -178,10 +202,13 @@ class SearchSpace {
   int bands_;
   int capacity_;
   int size_ = 0;
+  /// Whether new vectors are made orthogonal to the space, and all solutions are found.
+  bool careful_ = false;
   std::int64_t applications_ = 0;
   DeviceArray<Value> tall_;
   DeviceArray<Scalar> small_;
   DeviceArray<Real> reals_;
+  DeviceArray<Real> found_;
   DeviceArray<Pick> picks_;
   Vectors block_;
   Vectors spare_;

@@ -90,7 +90,7 @@ class FusedLocal final : public LocalStage<Policy> {
     reserve(space, "psammos::planewave::weights", weights_, work.transforms());
     const auto sums = density_;
     const auto weights = weights_;
-    Kokkos::deep_copy(space, sums, 0.0);
+    zero_columns(space, matrix_in<double>(sums, sums.size(), 1));
     Kokkos::parallel_for(
         "psammos::planewave::density_weights", Range(space, 0, work.transforms()),
         KOKKOS_LAMBDA(std::int64_t t) { weights(t) = Complex<double>(work.weights_of(t)); });

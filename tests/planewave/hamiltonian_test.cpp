@@ -57,7 +57,7 @@ Model strained(Model model, int i, int j, double by) {
   return model;
 }
 
-int allocations = 0;
+std::string allocated;
 
 }  // namespace
 
@@ -67,7 +67,8 @@ TEMPLATE_TEST_CASE("H and S equal their dense matrices", "[planewave]", SinglePr
   // The smaller budget takes the projectors an atom or two at a time, and the bands in blocks.
   const std::size_t budget =
       GENERATE(std::size_t{1} << 30, 16000 * sizeof(typename TestType::Storage));
-  auto hamiltonian = model.hamiltonian<TestType>({.workspace_bytes = budget});
+  auto hamiltonian = model.hamiltonian<TestType>(
+      {.workspace_bytes = budget, .stored_projectors = GENERATE(false, true)});
   const Applied dense = apply_all(hamiltonian, identity(model.waves.miller.size()));
   const double tolerance = 200 * TestType::epsilon;
   CHECK(relative_difference(dense.h_psi, model.h()) < tolerance);
@@ -188,17 +189,19 @@ TEST_CASE("a repeated call allocates nothing", "[planewave]") {
   const OnDevice<double> h_psi(model.random_bands(4));
   const auto weights = on_device<double>({1, 1, 1, 1});
   const auto density = on_device<double>(model.potential);
-  const auto count_allocations = [&] {
-    allocations = 0;
+  const auto allocations = [&] {
+    allocated.clear();
     Kokkos::Tools::Experimental::set_allocate_data_callback(
-        [](Kokkos::Tools::SpaceHandle, const char*, const void*, std::uint64_t) { ++allocations; });
+        [](Kokkos::Tools::SpaceHandle, const char* label, const void*, std::uint64_t) {
+          allocated += concat(label, ' ');
+        });
     hamiltonian.apply({}, psi.view(), h_psi.view());
     hamiltonian.add_density({}, psi.view(), weights, density);
     Kokkos::Tools::Experimental::set_allocate_data_callback(nullptr);
-    return allocations;
+    return allocated;
   };
-  CHECK(count_allocations() > 0);
-  CHECK(count_allocations() == 0);
+  CHECK_THAT(allocations(), ContainsSubstring("psammos::planewave"));
+  CHECK_THAT(allocations(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("the Hamiltonian names a bad argument", "[planewave][errors]") {

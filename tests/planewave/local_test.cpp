@@ -150,10 +150,13 @@ TEMPLATE_TEST_CASE("small budgets change nothing in the local potential",
   each.check_fused<TestType>({.workspace_bytes = 300 << 10});
 }
 
-TEMPLATE_TEST_CASE("the fused kernels take every length", "[planewave][local][lengths]",
-                   SinglePrecision, MixedPrecision, DoublePrecision) {
-  if (!on_gpu && !std::is_same_v<TestType, DoublePrecision>)
-    SKIP("only double precision is emulated");
+/// Only double precision is emulated.
+using FusedPrecisions =
+    std::conditional_t<on_gpu, std::tuple<SinglePrecision, MixedPrecision, DoublePrecision>,
+                       std::tuple<DoublePrecision>>;
+
+TEMPLATE_LIST_TEST_CASE("the fused kernels take every length", "[planewave][local][lengths]",
+                        FusedPrecisions) {
   for (int length = 1, count = 0; length <= 512; ++length) {
     int rest = length;
     for (const int prime : {2, 3, 5, 7, length < 30 ? 11 : 2, length < 30 ? 13 : 2}) {

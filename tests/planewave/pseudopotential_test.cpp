@@ -202,12 +202,14 @@ TEST_CASE("a damaged or unsupported UPF file is named with its section",
 }
 
 TEST_CASE("the reference pseudopotentials load or are refused", "[planewave][upf][reference]") {
-  CHECK(check_folder(setting("PSAMMOS_REFERENCE_DIR") / "pseudo") == 14);
+  const fs::path folder = setting("PSAMMOS_REFERENCE_DIR") / "pseudo";
+  CHECK(check_folder(folder) == 14);
 }
 
 TEST_CASE("Quantum ESPRESSO's pseudopotentials load or are refused",
           "[planewave][upf][reference]") {
-  CHECK(check_folder(setting("PSAMMOS_ESPRESSO_PSEUDO")) > 30);
+  const fs::path folder = setting("PSAMMOS_ESPRESSO_PSEUDO");
+  CHECK(check_folder(folder) > 30);
 }
 
 }  // namespace psammos::test

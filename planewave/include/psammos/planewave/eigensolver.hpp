@@ -1,6 +1,7 @@
 // The lowest solutions of H psi = e S psi, by the block Davidson method.
 #pragma once
 
+#include <limits>
 #include <psammos/planewave/hamiltonian.hpp>
 
 namespace psammos::planewave {
@@ -10,7 +11,14 @@ struct SolverOptions {
   double tolerance = 1e-6;
   int max_iterations = 200;
   /// The search space restarts when it would pass this many vectors per band. At least 2.
-  int depth = 3;
+  int depth = 4;
+  /// Bands from this one on, such as the empty ones, need only meet the looser of the two.
+  int first_loose_band = std::numeric_limits<int>::max();
+  double loose_tolerance = 0;
+
+  double tolerance_of(int band) const {
+    return band < first_loose_band ? tolerance : larger(tolerance, loose_tolerance);
+  }
 };
 
 enum class Stop {

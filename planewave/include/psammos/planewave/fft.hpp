@@ -7,34 +7,43 @@
 
 namespace psammos::planewave {
 
-struct FftShape {
-  /// One to three, the fastest last.
-  std::vector<int> lengths;
-  int count = 1;
+enum class Toward { real_space, reciprocal_space };
+
+/// Where the points of a batch lie.
+struct FftLayout {
   /// Between the points of the fastest axis, and between transforms.
   int stride = 1;
   int distance = 0;
 };
 
-enum class Toward { real_space, reciprocal_space };
+struct FftShape {
+  /// One to three, the fastest last.
+  std::vector<int> lengths;
+  int count = 1;
+  FftLayout in_reciprocal_space;
+  FftLayout in_real_space = in_reciprocal_space;
 
-/// In place and not normalised; exp(+i G . r) leads to real space.
+  /// Of the input and of the output.
+  std::pair<FftLayout, FftLayout> layouts(Toward toward) const {
+    if (toward == Toward::real_space) return {in_reciprocal_space, in_real_space};
+    return {in_real_space, in_reciprocal_space};
+  }
+};
+
+/// Not normalised; exp(+i G . r) leads to real space. Out of place, the input is left as it is.
 template <class Real>
 class Fft {
  public:
-  /// Overwrites `example`, which must be aligned like the arrays of later calls.
-  Fft(const FftShape& shape, Complex<Real>* example);
-  ~Fft();
+  /// Overwrites both arrays. Those of later calls must be aligned like them, and be the same array
+  /// exactly if these are.
+  Fft(const FftShape& shape, Toward toward, Complex<Real>* from, Complex<Real>* to);
 
   /// On a CPU this runs on the calling thread, and several may call it at once.
-  void run(const ExecutionSpace& space, Toward toward, Complex<Real>* values) const;
-
-  /// What the library has allocated on the device.
-  std::size_t workspace_bytes() const;
+  void run(const ExecutionSpace& space, Complex<Real>* from, Complex<Real>* to) const;
 
  private:
-  struct Plans;
-  std::unique_ptr<Plans> plans_;
+  struct Plan;
+  std::shared_ptr<Plan> plan_;
 };
 
 }  // namespace psammos::planewave

@@ -15,6 +15,8 @@ struct Options {
   std::size_t workspace_bytes = std::size_t{2} << 30;
   /// See psammos::scratch_budget.
   std::size_t scratch_bytes = 0;
+  /// Apply the projectors as a stored matrix. A CPU in double precision has a faster way.
+  bool stored_projectors = false;
 };
 
 /// Where the rows of a band lie in an FFT grid that runs x fastest.
