@@ -7,6 +7,11 @@ add_executable(psammos-bench main.cpp grid_benchmark.cpp)
 target_link_libraries(psammos-bench PRIVATE psammos_cp2k_client psammos_driver_support)
 psammos_configure_target(psammos-bench)
 
+if(PSAMMOS_ENABLE_AUGMENT)
+  target_sources(psammos-bench PRIVATE augment_benchmark.cpp usual_augmentation.cpp)
+  target_link_libraries(psammos-bench PRIVATE psammos::augment)
+endif()
+
 if(NOT PSAMMOS_ENABLE_PLANEWAVE)
   return()
 endif()

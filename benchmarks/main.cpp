@@ -1,5 +1,6 @@
 #include <psammos/core/config.hpp>
 
+#include "augment_benchmark.hpp"
 #include "grid_benchmark.hpp"
 #include "planewave_benchmark.hpp"
 #include "support/command_line.hpp"
@@ -46,15 +47,34 @@ void add_planewave([[maybe_unused]] CLI::App& app,
 #endif
 }
 
+void add_augment([[maybe_unused]] CLI::App& app,
+                 [[maybe_unused]] bench::AugmentSettings& settings) {
+#if PSAMMOS_ENABLE_AUGMENT
+  CLI::App& command =
+      *app.add_subcommand("augment", "Q(G) and its consumers beside the usual kernels");
+  command
+      .add_option("--g-vectors", settings.g_vectors,
+                  "Sizes of the sphere [1e5 1e6 4e6; on a CPU 1e5]")
+      ->check(CLI::Range(1e2, 1e7));
+  command.add_option("--atoms", settings.atoms, "Numbers of atoms")
+      ->check(CLI::Range(1, 100000))
+      ->capture_default_str();
+  add_repeats(command, settings.repeats);
+  command.callback(drivers::with_kokkos([&] { bench::run_augment_benchmark(settings); }));
+#endif
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   bench::GridSettings grid;
   bench::PlanewaveSettings planewave;
+  bench::AugmentSettings augment;
   return drivers::run_command_line(argc, argv, "psammos-bench",
                                    "Times a module of psammos beside its peer.",
                                    [&](CLI::App& app) {
                                      add_grid(app, grid);
                                      add_planewave(app, planewave);
+                                     add_augment(app, augment);
                                    });
 }

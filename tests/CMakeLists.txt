@@ -40,6 +40,13 @@ if(PSAMMOS_ENABLE_PLANEWAVE)
   endif()
   target_link_libraries(psammos-tests PRIVATE psammos::planewave)
 endif()
+if(PSAMMOS_ENABLE_AUGMENT)
+  target_sources(psammos-tests PRIVATE
+    augment/analytic.cpp
+    augment/consumers_test.cpp
+    augment/operator_test.cpp)
+  target_link_libraries(psammos-tests PRIVATE psammos::augment)
+endif()
 target_include_directories(psammos-tests PRIVATE . ${PROJECT_SOURCE_DIR})
 target_link_libraries(psammos-tests PRIVATE psammos_grid_driver psammos_cp2k_client
                       psammos_cp2k_objects Catch2::Catch2)

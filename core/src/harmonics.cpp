@@ -7,12 +7,6 @@
 namespace psammos {
 namespace {
 
-double factorial(int n) {
-  double product = 1;
-  for (int i = 2; i <= n; ++i) product *= i;
-  return product;
-}
-
 double binomial(int n, int k) { return factorial(n) / (factorial(k) * factorial(n - k)); }
 
 }  // namespace

@@ -1,12 +1,8 @@
 #include <psammos/planewave/blocks.hpp>
 
-#include "elementwise.hpp"
+#include <psammos/planewave/elementwise.hpp>
 
 namespace psammos::planewave {
-
-using detail::check_length;
-using detail::checked;
-using detail::for_each_element;
 
 namespace {
 
@@ -56,7 +52,7 @@ void scatter(const ExecutionSpace& space, const IndexMap& map, ConstBands<Policy
   const auto to_g = map.to_g();
   const auto to_minus_g = map.to_minus_g();
   checked(psi, "psi", to_g.size(), psi.columns);
-  detail::zero_columns(space, checked(grids, "grids", map.grid_points(), psi.columns));
+  zero_columns(space, checked(grids, "grids", map.grid_points(), psi.columns));
   for_each_element(
       space, "psammos::planewave::scatter", to_g.size(), psi.columns,
       KOKKOS_LAMBDA(std::int64_t g, std::int64_t band) {

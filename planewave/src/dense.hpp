@@ -4,7 +4,8 @@
 #include <functional>
 #include <memory>
 
-#include "elementwise.hpp"
+#include <psammos/planewave/elementwise.hpp>
+#include <psammos/planewave/gemm.hpp>
 
 namespace psammos::planewave::detail {
 
@@ -18,14 +19,6 @@ struct RealPart<Complex<Real>> {
 };
 template <class Scalar>
 using RealOf = typename RealPart<Scalar>::Type;
-
-enum class Op : char { plain = 'N', adjoint = 'C' };
-
-/// c = alpha op(a) op(b) + beta c
-template <class Scalar>
-void gemm(const ExecutionSpace& space, Op on_a, Op on_b, double alpha,
-          std::type_identity_t<Columns<const Scalar>> a,
-          std::type_identity_t<Columns<const Scalar>> b, double beta, Columns<Scalar> c);
 
 /// a x = e b x for Hermitian a and b, of which the upper triangles are read.
 template <class Scalar>

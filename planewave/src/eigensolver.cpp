@@ -61,7 +61,7 @@ class Davidson {
  private:
   void start(Bands<Policy> psi) {
     constexpr int most_tries = 8;
-    detail::copy_columns(space_, psi, search_.block());
+    copy_columns(space_, psi, search_.block());
     search_.grow(first_numbers(bands_));
     for (int attempt = 0; search_.size() < bands_; ++attempt) {
       require(attempt < most_tries,
@@ -148,7 +148,7 @@ Solution solve(const ExecutionSpace& space, Hamiltonian<Policy>& hamiltonian, Ba
                const SolverOptions& options) {
   const ProfilingRegion region("psammos::planewave::solve");
   constexpr std::int64_t largest_subspace = 32768;
-  psi = detail::checked(psi, "psi", hamiltonian.size(), psi.columns);
+  psi = checked(psi, "psi", hamiltonian.size(), psi.columns);
   require(options.tolerance >= 0, "options.tolerance must not be negative");
   require(options.max_iterations >= 0, "options.max_iterations must not be negative");
   require(options.depth >= 2 && options.depth * psi.columns <= largest_subspace,
@@ -165,17 +165,17 @@ Solution solve(const ExecutionSpace& space, Hamiltonian<DoublePrecision>& hamilt
                const SolverOptions& options) {
   require(draft.size() == hamiltonian.size(), "draft has ", draft.size(),
           " plane waves, but hamiltonian has ", hamiltonian.size());
-  psi = detail::checked(psi, "psi", hamiltonian.size(), psi.columns);
+  psi = checked(psi, "psi", hamiltonian.size(), psi.columns);
   const auto storage =
       allocate<Complex<float>>(space, "psammos::planewave::draft", psi.rows * psi.columns);
-  const auto rough_psi = detail::matrix_in<Complex<float>>(storage, psi.rows, psi.columns);
-  detail::copy_columns(space, psi, rough_psi);
+  const auto rough_psi = matrix_in<Complex<float>>(storage, psi.rows, psi.columns);
+  copy_columns(space, psi, rough_psi);
   SolverOptions rough = options;
   // Well above what single precision can reach, where it would converge slowly.
   rough.tolerance = std::max(options.tolerance, 1e-3);
   const Solution early = solve(space, draft, rough_psi, rough);
   // A start that was good already must not be rounded.
-  if (early.iterations > 0) detail::copy_columns(space, rough_psi, psi);
+  if (early.iterations > 0) copy_columns(space, rough_psi, psi);
 
   SolverOptions rest = options;
   rest.max_iterations -= early.iterations;

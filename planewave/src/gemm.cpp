@@ -1,8 +1,8 @@
 #include <KokkosBlas3_gemm.hpp>
+#include <psammos/planewave/elementwise.hpp>
+#include <psammos/planewave/gemm.hpp>
 
-#include "dense.hpp"
-
-namespace psammos::planewave::detail {
+namespace psammos::planewave {
 namespace {
 
 /// The type for which Kokkos Kernels calls the vendor's BLAS.
@@ -51,4 +51,4 @@ PSAMMOS_INSTANTIATE_GEMM(double)
 PSAMMOS_INSTANTIATE_GEMM(Complex<float>)
 PSAMMOS_INSTANTIATE_GEMM(Complex<double>)
 
-}  // namespace psammos::planewave::detail
+}  // namespace psammos::planewave

@@ -5,9 +5,6 @@
 
 namespace psammos::planewave {
 
-using detail::check_length;
-using detail::checked;
-
 namespace {
 
 std::int64_t zero_row_of(const PlaneWaves& waves) {
@@ -112,7 +109,7 @@ void Hamiltonian<Policy>::apply(const ExecutionSpace& space, ConstBands<Policy> 
     apply_kinetic<Policy>(space, state.kinetic, psi, h_psi);
     state.add_local(space, psi, h_psi);
   }
-  if (s_psi.columns > 0) detail::copy_columns(space, psi, s_psi);
+  if (s_psi.columns > 0) copy_columns(space, psi, s_psi);
   if (state.projectors) state.projectors->apply(space, psi, h_psi, s_psi);
 }
 

@@ -1,4 +1,4 @@
-#include "elementwise.hpp"
+#include <psammos/planewave/elementwise.hpp>
 #include "local_stage.hpp"
 
 namespace psammos::planewave {
@@ -38,7 +38,7 @@ LocalPotential<Policy>::~LocalPotential() = default;
 template <class Policy>
 double LocalPotential<Policy>::set_potential(const ExecutionSpace& space,
                                              const Reals<Policy>& potential) {
-  detail::check_length(potential, "potential", points_);
+  check_length(potential, "potential", points_);
   const double mean = sum_of(space, potential.data(), points_) / double(points_);
   require(std::isfinite(mean), "potential is not finite");
   // The transforms are not normalised.
@@ -50,9 +50,9 @@ double LocalPotential<Policy>::set_potential(const ExecutionSpace& space,
 template <class Policy>
 void LocalPotential<Policy>::apply(const ExecutionSpace& space, const Reals<Policy>& kinetic,
                                    ConstBands<Policy> psi, Bands<Policy> h_psi) {
-  if (kinetic.size() > 0) detail::check_length(kinetic, "kinetic", rows_);
-  stage_->apply(space, {gamma_only_, detail::checked(psi, "psi", rows_, psi.columns),
-                        detail::checked(h_psi, "h_psi", rows_, psi.columns),
+  if (kinetic.size() > 0) check_length(kinetic, "kinetic", rows_);
+  stage_->apply(space, {gamma_only_, checked(psi, "psi", rows_, psi.columns),
+                        checked(h_psi, "h_psi", rows_, psi.columns),
                         kinetic.size() > 0 ? kinetic.data() : nullptr, nullptr});
 }
 
@@ -60,11 +60,10 @@ template <class Policy>
 void LocalPotential<Policy>::add_density(const ExecutionSpace& space, ConstBands<Policy> psi,
                                          const Reals<Policy>& weights, double scale,
                                          const DeviceArray<Real>& density) {
-  detail::check_length(weights, "weights", psi.columns);
-  detail::check_length(density, "density", points_);
+  check_length(weights, "weights", psi.columns);
+  check_length(density, "density", points_);
   stage_->add_density(
-      space,
-      {gamma_only_, detail::checked(psi, "psi", rows_, psi.columns), {}, nullptr, weights.data()},
+      space, {gamma_only_, checked(psi, "psi", rows_, psi.columns), {}, nullptr, weights.data()},
       scale, density.data());
 }
 

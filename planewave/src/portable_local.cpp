@@ -4,7 +4,7 @@
 // are transformed out of place, which is faster and leaves the zeros around the input for the next.
 #include <psammos/planewave/fft.hpp>
 
-#include "elementwise.hpp"
+#include <psammos/planewave/elementwise.hpp>
 #include "local_stage.hpp"
 
 namespace psammos::planewave::detail {

@@ -4,7 +4,7 @@
 #include <psammos/core/harmonics.hpp>
 #include <psammos/core/monomials.hpp>
 
-#include "elementwise.hpp"
+#include <psammos/planewave/elementwise.hpp>
 
 namespace psammos::planewave::detail {
 namespace {
@@ -14,34 +14,28 @@ constexpr int max_l = 6;
 /// Where one (shell, m) has its numbers.
 struct FormSource {
   int l;
+  int m;
   int first_radial;
-  int first_harmonic;
 };
 
-KOKKOS_FUNCTION double power(double base, int exponent) {
-  double result = 1;
-  for (int i = 0; i < max_l && i < exponent; ++i) result *= base;
-  return result;
-}
-
-KOKKOS_FUNCTION Form evaluate(int l, const double* radial, const double* harmonic,
-                              const Vector3& q) {
+KOKKOS_FUNCTION Form evaluate(const FormSource& source, const double* radial, const Vector3& q) {
   const double length = norm(q);
-  const Vector3 u = add({0, 0, 0}, q, length > 0 ? 1 / length : 0);
-  double angular = 0;
-  Vector3 slope{0, 0, 0};
-  for_monomials_of(l, [&](int i, int j, int k) {
-    const double c = *harmonic++;
-    angular += c * power(u[0], i) * power(u[1], j) * power(u[2], k);
-    slope[0] += c * i * power(u[0], i - 1) * power(u[1], j) * power(u[2], k);
-    slope[1] += c * j * power(u[0], i) * power(u[1], j - 1) * power(u[2], k);
-    slope[2] += c * k * power(u[0], i) * power(u[1], j) * power(u[2], k - 1);
-  });
-  const RadialTable::Sample f = RadialTable::interpolate(radial, length);
   // The gradient is only ever used times q, so at q = 0 any finite value will do.
-  const double f_over_q = length > 0 ? f.value / length : 0;
-  return {f.value * angular,
-          add(add({0, 0, 0}, slope, f_over_q), u, (f.slope - l * f_over_q) * angular)};
+  const double inverse = length > 0 ? 1 / length : 0;
+  const double u[3] = {q[0] * inverse, q[1] * inverse, q[2] * inverse};
+  const RadialTable::Sample f = RadialTable::interpolate(radial, length);
+  Form form{};
+  if (length == 0 && source.l > 0) return form;
+  with_fixed<0, max_l>(source.l, [&](auto l) {
+    for (int axis = 0; axis < 3; ++axis) {
+      Sloped<double> harmonics[2 * decltype(l){} + 1];
+      sloped_harmonics_of(l, u, axis, harmonics);
+      const Sloped<double> angular = harmonics[source.l + source.m];
+      form.value = f.value * angular.value;
+      form.gradient[axis] = f.slope * u[axis] * angular.value + f.value * inverse * angular.slope;
+    }
+  });
+  return form;
 }
 
 DeviceArray<Form> tabulate(const ExecutionSpace& space,
@@ -55,8 +49,7 @@ DeviceArray<Form> tabulate(const ExecutionSpace& space,
       space, "psammos::planewave::tabulate_forms", table.rows, table.columns,
       KOKKOS_LAMBDA(std::int64_t g, std::int64_t form) {
         const FormSource source = sources(form);
-        table(g, form) = evaluate(source.l, &numbers(source.first_radial),
-                                  &numbers(source.first_harmonic), wave_vectors(g));
+        table(g, form) = evaluate(source, &numbers(source.first_radial), wave_vectors(g));
       });
   wait_for(space);
   return forms;
@@ -88,9 +81,8 @@ ProjectorTables::ProjectorTables(const ExecutionSpace& space, const PlaneWaves& 
         numbers.push_back(scale * value);
       }
       for (int m = -shell.l; m <= shell.l; ++m) {
-        sources.push_back({shell.l, first_radial, int(numbers.size())});
+        sources.push_back({shell.l, m, first_radial});
         momenta.push_back(shell.l);
-        for (const double coefficient : solid_harmonic(shell.l, m)) numbers.push_back(coefficient);
       }
     }
     first_forms.push_back(int(sources.size()));

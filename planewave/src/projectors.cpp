@@ -302,3 +302,15 @@ template class Projectors<float>;
 template class Projectors<double>;
 
 }  // namespace psammos::planewave::detail
+
+psammos::planewave::BandView<double> psammos::planewave::atomic_functions(
+    const ExecutionSpace& space, const PlaneWaves& waves, const Atoms& atoms) {
+  const detail::ProjectorTables tables(space, waves, atoms);
+  BandView<double> functions(
+      Kokkos::view_alloc(space, Kokkos::WithoutInitializing,
+                         std::string("psammos::planewave::atomic_functions")),
+      waves.miller.size(), tables.atom_of_projector.size());
+  detail::make_beta<double>(space, tables, 0, int(atoms.positions.size()), 0, functions);
+  wait_for(space);
+  return functions;
+}

@@ -55,6 +55,26 @@ std::vector<double> sample(const RadialMesh& mesh, std::size_t count, const Func
   return values;
 }
 
+/// Up to the first point beyond `range`, and an odd number.
+std::size_t points_within(const RadialMesh& mesh, double range) {
+  require(range > 0, "range must be positive");
+  const std::size_t count = std::min<std::size_t>(
+      std::upper_bound(mesh.r.begin(), mesh.r.end(), range) - mesh.r.begin() + 1, mesh.r.size());
+  return count - (1 - count % 2);
+}
+
+std::vector<ProjectorShell> shells_of(const RadialMesh& mesh,
+                                      const std::vector<RadialFunction>& functions,
+                                      std::size_t count, double q_max) {
+  std::vector<ProjectorShell> shells;
+  for (const RadialFunction& function : functions) {
+    const auto f =
+        sample(mesh, count, [&](std::size_t i, double r) { return r * function.values[i]; });
+    shells.push_back({function.l, bessel_transforms(mesh, {f}, function.l, q_max).front()});
+  }
+  return shells;
+}
+
 }  // namespace
 
 RadialTable::Sample RadialTable::at(double q) const {
@@ -68,29 +88,36 @@ double integrate(const RadialMesh& mesh, std::span<const double> f) {
   return std::inner_product(weights.begin(), weights.end(), f.begin(), 0.0);
 }
 
-RadialTable bessel_transform(const RadialMesh& mesh, std::span<const double> f, int l,
-                             double q_max) {
+std::vector<RadialTable> bessel_transforms(const RadialMesh& mesh,
+                                           const std::vector<std::vector<double>>& functions, int l,
+                                           double q_max) {
   require(q_max >= 0 && q_max <= 1e4, "q_max must be from 0 to 10000");
   require(0 <= l && l <= 12, "l must be from 0 to 12");
-  const std::vector<double> weights = quadrature_weights(mesh, f.size());
-  RadialTable table{std::vector<double>(std::size_t(q_max / RadialTable::step) + 6)};
-  for (std::size_t node = 0; node < table.values.size(); ++node) {
-    for (std::size_t i = 0; i < f.size(); ++i) {
-      table.values[node] +=
-          weights[i] * f[i] * spherical_bessel(l, double(node) * RadialTable::step * mesh.r[i]);
+  if (functions.empty()) return {};
+  const std::vector<double> weights = quadrature_weights(mesh, functions.front().size());
+  for (const auto& f : functions) require(f.size() == weights.size(), "functions differ in length");
+  const std::size_t nodes = std::size_t(q_max / RadialTable::step) + 6;
+  std::vector<RadialTable> tables(functions.size(), {std::vector<double>(nodes)});
+  std::vector<double> bessel(nodes);
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    for (std::size_t node = 0; node < nodes; ++node)
+      bessel[node] = spherical_bessel(l, double(node) * RadialTable::step * mesh.r[i]);
+    for (std::size_t f = 0; f < functions.size(); ++f) {
+      const double factor = weights[i] * functions[f][i];
+      for (std::size_t node = 0; node < nodes; ++node)
+        tables[f].values[node] += factor * bessel[node];
     }
   }
-  return table;
+  return tables;
 }
 
 std::vector<ProjectorShell> projector_shells(const Pseudopotential& pseudo, double q_max) {
-  std::vector<ProjectorShell> shells;
-  for (const RadialFunction& beta : pseudo.projectors) {
-    const auto f = sample(pseudo.mesh, pseudo.projector_points,
-                          [&](std::size_t i, double r) { return r * beta.values[i]; });
-    shells.push_back({beta.l, bessel_transform(pseudo.mesh, f, beta.l, q_max)});
-  }
-  return shells;
+  return shells_of(pseudo.mesh, pseudo.projectors, pseudo.projector_points, q_max);
+}
+
+std::vector<ProjectorShell> orbital_shells(const Pseudopotential& pseudo, double q_max) {
+  return shells_of(pseudo.mesh, pseudo.orbitals, points_within(pseudo.mesh, default_radial_range),
+                   q_max);
 }
 
 std::vector<double> expand_over_m(const Pseudopotential& pseudo,
@@ -128,22 +155,22 @@ std::vector<double> augmentation_charges(const Pseudopotential& pseudo) {
 FormFactors::FormFactors(const Pseudopotential& pseudo, double q_max, double range)
     : charge_(pseudo.valence), coulomb_(pseudo.coulomb) {
   const RadialMesh& mesh = pseudo.mesh;
-  require(range > 0, "range must be positive");
-  std::size_t count = std::min<std::size_t>(
-      std::upper_bound(mesh.r.begin(), mesh.r.end(), range) - mesh.r.begin() + 1, mesh.r.size());
-  count -= 1 - count % 2;
-  const auto transform = [&](const auto& f) {
-    return bessel_transform(mesh, sample(mesh, count, f), 0, q_max);
-  };
-  core_ = transform([&](std::size_t i, double r) {
+  const std::size_t count = points_within(mesh, range);
+  const auto core = sample(mesh, count, [&](std::size_t i, double r) {
     return pseudo.core_density.empty() ? 0 : four_pi * r * r * pseudo.core_density[i];
   });
-  valence_ = transform([&](std::size_t i, double) { return pseudo.valence_density[i]; });
-  if (coulomb_) return;
+  const auto valence =
+      sample(mesh, count, [&](std::size_t i, double) { return pseudo.valence_density[i]; });
   // The Coulomb tail is taken out as that of a Gaussian charge, whose transform is known.
-  short_range_ = transform([&](std::size_t i, double r) {
-    return four_pi * r * (r * pseudo.local[i] + charge_ * std::erf(r));
+  const auto short_range = sample(mesh, count, [&](std::size_t i, double r) {
+    return coulomb_ ? 0 : four_pi * r * (r * pseudo.local[i] + charge_ * std::erf(r));
   });
+  const std::vector<RadialTable> tables =
+      bessel_transforms(mesh, {core, valence, short_range}, 0, q_max);
+  core_ = tables[0];
+  valence_ = tables[1];
+  short_range_ = tables[2];
+  if (coulomb_) return;
   local_at_zero_ = integrate(mesh, sample(mesh, count, [&](std::size_t i, double r) {
                                return four_pi * r * (r * pseudo.local[i] + charge_);
                              }));

@@ -1,7 +1,7 @@
 // Runs the fused kernels over the bands, in batches whose sticks stay in the cache.
 #pragma once
 
-#include "../src/elementwise.hpp"
+#include <psammos/planewave/elementwise.hpp>
 #include "schedule.hpp"
 
 namespace psammos::planewave::detail::tuned {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "planewave/model.hpp"
+#include "support/allocations.hpp"
 
 namespace psammos::test {
 namespace {
@@ -56,8 +57,6 @@ Model strained(Model model, int i, int j, double by) {
     model.waves.k = add(model.waves.k, model.waves.cell.dual(axis), dot(k, before[axis]));
   return model;
 }
-
-std::string allocated;
 
 }  // namespace
 
@@ -189,19 +188,12 @@ TEST_CASE("a repeated call allocates nothing", "[planewave]") {
   const OnDevice<double> h_psi(model.random_bands(4));
   const auto weights = on_device<double>({1, 1, 1, 1});
   const auto density = on_device<double>(model.potential);
-  const auto allocations = [&] {
-    allocated.clear();
-    Kokkos::Tools::Experimental::set_allocate_data_callback(
-        [](Kokkos::Tools::SpaceHandle, const char* label, const void*, std::uint64_t) {
-          allocated += concat(label, ' ');
-        });
+  const auto calls = [&] {
     hamiltonian.apply({}, psi.view(), h_psi.view());
     hamiltonian.add_density({}, psi.view(), weights, density);
-    Kokkos::Tools::Experimental::set_allocate_data_callback(nullptr);
-    return allocated;
   };
-  CHECK_THAT(allocations(), ContainsSubstring("psammos::planewave"));
-  CHECK_THAT(allocations(), Catch::Matchers::Equals(""));
+  CHECK_THAT(allocations_in(calls), ContainsSubstring("psammos::planewave"));
+  CHECK(allocations_in(calls).empty());
 }
 
 TEST_CASE("the Hamiltonian names a bad argument", "[planewave][errors]") {

@@ -175,7 +175,7 @@ TEST_CASE("radial quadrature keeps its order for an even count", "[planewave][up
   CHECK_THAT(integrate(mesh, Numbers{0, 1, 4, 9, 16, 25}), WithinRel(125.0 / 3, 1e-14));
   CHECK_THAT(integrate(mesh, Numbers{0, 1, 8, 27, 64}), WithinRel(64.0, 1e-14));
   for (int l = 0; l <= 6; ++l) {
-    const RadialTable table = bessel_transform(mesh, Numbers{0, 0.75, 0}, l, 12);
+    const RadialTable table = bessel_transforms(mesh, {{0, 0.75, 0}}, l, 12).front();
     for (const double q : {0.0, 0.5, 3.0, 6.9, 7.1, 12.0})
       CHECK_THAT(table.at(q).value, WithinAbs(std::sph_bessel(l, q), 1e-13));
   }

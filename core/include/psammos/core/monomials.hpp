@@ -6,6 +6,12 @@
 
 namespace psammos {
 
+KOKKOS_INLINE_FUNCTION constexpr double factorial(int n) {
+  double product = 1;
+  for (int i = 2; i <= n; ++i) product *= i;
+  return product;
+}
+
 /// The number of monomials of exactly this degree; also that in two variables up to this degree.
 KOKKOS_FORCEINLINE_FUNCTION constexpr int monomials_of(int degree) {
   return (degree + 1) * (degree + 2) / 2;

@@ -40,4 +40,23 @@ KOKKOS_FORCEINLINE_FUNCTION Pack make_pack(const Element& element) {
   return pack_at(values);
 }
 
+KOKKOS_FORCEINLINE_FUNCTION double lane_of(const Pack& pack, [[maybe_unused]] int lane) {
+#if PSAMMOS_ON_GPU
+  return pack;
+#else
+  return pack[lane];
+#endif
+}
+
+template <class Function>
+KOKKOS_FORCEINLINE_FUNCTION Pack map_pack(const Pack& pack, const Function& function) {
+  return make_pack([&](int lane) { return function(lane_of(pack, lane)); });
+}
+
+KOKKOS_FORCEINLINE_FUNCTION double sum_of_lanes(const Pack& pack) {
+  double sum = lane_of(pack, 0);
+  for (int lane = 1; lane < pack_size; ++lane) sum += lane_of(pack, lane);
+  return sum;
+}
+
 }  // namespace psammos

@@ -14,8 +14,8 @@ using Complex = Kokkos::complex<Real>;
 template <class Real>
 using BandView = Kokkos::View<Complex<Real>**, Kokkos::LayoutLeft, MemorySpace>;
 
-/// A matrix in device memory that it does not own, with each column contiguous. Any such rank-2
-/// View converts to this: const, unmanaged, padded or sliced.
+/// A matrix in device memory that it does not own, with each column contiguous. Any such View
+/// converts to this: const, unmanaged, padded or sliced. One of rank 1 is a single column.
 template <class T>
 struct Columns {
   Columns() = default;
@@ -29,10 +29,13 @@ struct Columns {
 
   template <class... Properties>
   Columns(const Kokkos::View<Properties...>& view)
-      : Columns(view.data(), view.extent(0), view.extent(1),
-                view.extent(1) > 1 ? view.stride(1) : view.extent(0)) {
+      : Columns(view.data(), view.extent(0), 1, view.extent(0)) {
     using View = Kokkos::View<Properties...>;
-    static_assert(int(View::traits::rank) == 2, "a View of bands has rank 2");
+    static_assert(int(View::traits::rank) == 1 || int(View::traits::rank) == 2);
+    if constexpr (int(View::traits::rank) == 2) {
+      columns = view.extent(1);
+      if (columns > 1) stride = view.stride(1);
+    }
     static_assert(
         Kokkos::SpaceAccessibility<ExecutionSpace, typename View::memory_space>::accessible);
     require(rows <= 1 || columns == 0 || view.stride(0) == 1, "the View '", view.label(),

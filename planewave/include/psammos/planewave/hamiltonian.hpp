@@ -16,6 +16,10 @@ struct Atoms {
   std::vector<Vector3> positions;
 };
 
+/// The projectors themselves, one per column; with `orbital_shells`, the atoms' orbitals. Blocks.
+BandView<double> atomic_functions(const ExecutionSpace& space, const PlaneWaves& waves,
+                                  const Atoms& atoms);
+
 /// For a host code that splits the plane waves over ranks, or has transforms of its own. A rank
 /// holds G = 0 if that is among its plane waves.
 template <class Policy>

@@ -39,9 +39,11 @@ struct RadialTable {
 /// The integral of f over the first f.size() points of the mesh, by Simpson's rule.
 double integrate(const RadialMesh& mesh, std::span<const double> f);
 
-/// The integral of f(r) j_l(q r) over the first f.size() points, for q up to at least `q_max`.
-RadialTable bessel_transform(const RadialMesh& mesh, std::span<const double> f, int l,
-                             double q_max);
+/// The integrals of f(r) j_l(q r), for q up to at least `q_max`. The functions are given on the
+/// same first points of the mesh.
+std::vector<RadialTable> bessel_transforms(const RadialMesh& mesh,
+                                           const std::vector<std::vector<double>>& functions, int l,
+                                           double q_max);
 
 /// One shell of 2 l + 1 projectors, with form(q) the integral of r^2 beta(r) j_l(q r).
 struct ProjectorShell {
@@ -50,6 +52,9 @@ struct ProjectorShell {
 };
 
 std::vector<ProjectorShell> projector_shells(const Pseudopotential& pseudo, double q_max);
+
+/// The same for the atom's orbitals, which make good starting bands.
+std::vector<ProjectorShell> orbital_shells(const Pseudopotential& pseudo, double q_max);
 
 /// A matrix between the file's radial projectors, such as `d`, as one between all (shell, m).
 std::vector<double> expand_over_m(const Pseudopotential& pseudo, const std::vector<double>& radial);

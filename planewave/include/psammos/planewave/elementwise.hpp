@@ -4,7 +4,7 @@
 #include <psammos/core/integers.hpp>
 #include <psammos/planewave/columns.hpp>
 
-namespace psammos::planewave::detail {
+namespace psammos::planewave {
 
 /// A CPU job is a stretch of a column, so that the inner loop vectorises. A GPU job is one element.
 template <class Body>
@@ -82,4 +82,4 @@ void check_length(const DeviceArray<T>& array, const char* name, std::int64_t le
           length);
 }
 
-}  // namespace psammos::planewave::detail
+}  // namespace psammos::planewave

@@ -1,0 +1,78 @@
+// The fused kernels, for one species and one spin component. They work on channels.
+#pragma once
+
+#include "source.hpp"
+
+namespace psammos::augment::detail {
+
+/// The atoms of a species, in blocks that a thread keeps in registers.
+struct AtomBlocks {
+  static constexpr int narrow = 2;
+  static constexpr int wide = on_gpu ? 8 : 4;
+
+  KOKKOS_FUNCTION int width() const { return atoms <= 2 * narrow ? narrow : wide; }
+  KOKKOS_FUNCTION int blocks() const { return divide_up(atoms, width()); }
+  KOKKOS_FUNCTION int padded() const { return blocks() * width(); }
+
+  /// The place of a number per atom and channel.
+  KOKKOS_FUNCTION std::int64_t place(std::int64_t channel, std::int64_t atom) const {
+    return (atom / width() * channels + channel) * width() + atom % width();
+  }
+
+  /// Calls body(Fixed<width>).
+  template <class Body>
+  void with_width(const Body& body) const {
+    width() == narrow ? body(Fixed<narrow>{}) : body(Fixed<wide>{});
+  }
+
+  int atoms;
+  int channels;
+  /// Divided by 2 pi, and padded.
+  const Vector3* positions;
+};
+
+/// One channel of a block, aligned for wide loads.
+template <int Width>
+struct alignas(16) PerAtom {
+  double values[Width];
+};
+
+/// The factors of the even and of the odd channels in an integral with a potential.
+struct Probe {
+  /// With an axis, the derivative by the atom's position along it.
+  KOKKOS_FORCEINLINE_FUNCTION Probe(const Point& point, const Value* potential, int axis = -1)
+      : real(point.weight *
+             make_pack([&](int lane) { return potential[point.index[lane]].real(); })),
+        imag(-point.weight *
+             make_pack([&](int lane) { return potential[point.index[lane]].imag(); })) {
+    if (axis < 0) return;
+    const Pack turned = -point.along(axis) * real;
+    real = point.along(axis) * imag;
+    imag = turned;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Pack even(const Phase& phase) const {
+    return real * phase.cosine + imag * phase.sine;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Pack odd(const Phase& phase) const {
+    return imag * phase.cosine - real * phase.sine;
+  }
+
+  Pack real;
+  Pack imag;
+};
+
+/// density += scale sum over atoms and channels of coefficient, channel and phase
+void add_density(const ExecutionSpace& space, const Source& source, const AtomBlocks& atoms,
+                 const double* coefficients, double scale, Value* density);
+
+/// integrals += sum over G of each channel times the atom's probe
+void add_integrals(const ExecutionSpace& space, const Source& source, const AtomBlocks& atoms,
+                   const Value* potential, int axis, double* integrals);
+
+/// The sum of G_a d/dG_b of the coefficients times those integrals' terms. Blocks.
+Matrix3 strain_derivative(const ExecutionSpace& space, const Source& source,
+                          const AtomBlocks& atoms, const double* coefficients,
+                          const Value* potential);
+
+}  // namespace psammos::augment::detail

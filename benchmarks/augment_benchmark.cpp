@@ -1,0 +1,161 @@
+#include "augment_benchmark.hpp"
+
+#include <cstdio>
+#include <numbers>
+#include <psammos/core/version.hpp>
+#include <psammos/planewave/elementwise.hpp>
+
+#include "support/numbers.hpp"
+#include "timing.hpp"
+#include "usual_augmentation.hpp"
+
+namespace psammos::bench {
+namespace {
+
+using namespace augment;
+using drivers::Numbers;
+using planewave::matrix_in;
+using Value = UsualAugmentation::Value;
+
+const std::vector<int> shells{0, 0, 1, 1, 2, 2};
+
+/// About `count` G up to 300 rydberg. The cell is triclinic, so that only G and -G share a shell.
+planewave::PlaneWaves sphere_of(double count) {
+  const double cutoff = 150;
+  const double a =
+      std::cbrt(count * 6 * std::numbers::pi * std::numbers::pi) / std::sqrt(2 * cutoff);
+  return planewave::make_sphere(
+      Lattice({{{a, 0, 0}, {0.1371 * a, 1.0931 * a, 0}, {-0.0713 * a, 0.2113 * a, a / 1.0931}}}),
+      cutoff);
+}
+
+template <class Layout>
+auto gaussians(const DeviceArray<double>& lengths, bool slopes) {
+  const Kokkos::View<double***, Layout, MemorySpace> view("radial", 21, 5, lengths.size());
+  planewave::for_each_element(
+      ExecutionSpace(), "gaussians", std::int64_t(lengths.size()), 21 * 5,
+      KOKKOS_LAMBDA(std::int64_t shell, std::int64_t i) {
+        const double q = lengths(shell);
+        const int l = int(i / 21);
+        const double width = 0.01 + 0.001 * double(i % 21);
+        const double value = std::pow(q / 8, l) * std::exp(-width * q * q);
+        view(i % 21, l, shell) = !slopes ? value : q > 0 ? (l / q - 2 * width * q) * value : 0;
+      });
+  return view;
+}
+
+struct Race {
+  /// Each side leaves its answer where `read` finds it.
+  template <class Ours, class Usual, class Read>
+  double operator()(const std::string& name, const Ours& ours, const Usual& usual,
+                    const Read& read) const {
+    const double our_time = median_seconds(repeats, ours);
+    const Numbers our_result = read();
+    const double usual_time = median_seconds(repeats, usual);
+    std::printf("%-22s %10.3f %10.3f %6.2f %8.0e\n", name.c_str(), 1e3 * our_time, 1e3 * usual_time,
+                usual_time / our_time, drivers::relative_difference(our_result, read()));
+    std::fflush(stdout);
+    return our_time;
+  }
+
+  int repeats;
+};
+
+/// Leaves Q(G) in `q`.
+void race_operator(const Race& race, const GVectors& g, const Species& species,
+                   const UsualAugmentation& usual, const DeviceArray<double>& storage,
+                   Columns<double> q) {
+  const ExecutionSpace space;
+  const auto read = [&] {
+    return download(space, DeviceArray<double>(&q(0, q.columns - 64), 64 * q.rows));
+  };
+  const double fill = median_seconds(race.repeats, [&] { Kokkos::deep_copy(space, storage, 0.0); });
+  const double derivative = race(
+      "derivative",
+      [&] { compute_q_derivative(space, species.pairs, g, species.values, species.slopes, 1, q); },
+      [&] { usual.compute_q(q, 1); }, read);
+  const double plain = race(
+      "Q(G)", [&] { compute_q(space, species.pairs, g, species.values, q); },
+      [&] { usual.compute_q(q); }, read);
+  std::printf("  these reach %.0f%% and %.0f%% of the write bandwidth, %.0f GB/s\n",
+              100 * fill / derivative, 100 * fill / plain, 8e-9 * double(storage.size()) / fill);
+}
+
+void race_consumers(const Race& race, const GVectors& g, const Species& species,
+                    const UsualAugmentation& usual, Columns<double> q, int atoms) {
+  const ExecutionSpace space;
+  const Numbers noise = drivers::random_numbers(std::size_t{3} * atoms, 1);
+  std::vector<Vector3> positions(atoms);
+  for (int i = 0; i < 3 * atoms; ++i)
+    positions[i / 3][i % 3] = std::cbrt(g.volume()) * noise[i] / 2;
+  const auto on_device = upload(space, "positions", positions);
+  Augmentation ours(space, g, {species}, std::vector<int>(atoms), positions);
+  const auto matrices = upload(space, "matrices", drivers::random_numbers(ours.packed_size(), 2));
+  const auto by_atom = matrix_in<double>(matrices, q.rows, atoms);
+  const auto numbers = upload(space, "potential", drivers::random_numbers(2 * g.size(), 3));
+  const auto potential = matrix_in<Value>(numbers, g.size(), 1);
+
+  const auto sums = allocate<double>(space, "density", 2 * g.size());
+  const auto density = matrix_in<Value>(sums, g.size(), 1);
+  const auto take = [&](const DeviceArray<double>& array) {
+    Numbers values = download(space, array);
+    Kokkos::deep_copy(space, array, 0.0);
+    return values;
+  };
+  take(sums);
+  race(
+      concat("density, ", atoms, " atoms"), [&] { ours.add_density(space, matrices, density); },
+      [&] { usual.add_density(q, on_device, by_atom, density.data); }, [&] { return take(sums); });
+
+  const auto d = allocate<double>(space, "d", matrices.size());
+  race(
+      concat("D, ", atoms, " atoms"), [&] { ours.compute_d(space, potential, d); },
+      [&] { usual.compute_d(q, on_device, potential.data, matrix_in<double>(d, q.rows, atoms)); },
+      [&] { return take(d); });
+
+  const auto components = allocate<double>(space, "stress", 9);
+  Numbers stress(9);
+  race(
+      concat("stress, ", atoms, " atoms"),
+      [&] {
+        const Matrix3 result = ours.stress(space, matrices, potential);
+        for (int i = 0; i < 9; ++i) stress[i] = result[i % 3][i / 3];
+      },
+      [&] {
+        Kokkos::deep_copy(space, components, 0.0);
+        usual.add_stress(on_device, by_atom, potential.data, components.data());
+        stress = download(space, components);
+      },
+      [&] { return stress; });
+}
+
+}  // namespace
+
+void run_augment_benchmark(const AugmentSettings& settings) {
+  const ExecutionSpace space;
+  std::printf("psammos %s on %s\n18 projectors. Milliseconds, medians of %d runs.\n",
+              version().c_str(), describe_back_end().c_str(), settings.repeats);
+  const Numbers suitable = on_gpu ? Numbers{1e5, 1e6, 4e6} : Numbers{1e5};
+  for (const double count : settings.g_vectors.empty() ? suitable : settings.g_vectors) {
+    const planewave::PlaneWaves waves = sphere_of(count);
+    const planewave::Shells found = find_shells(waves);
+    const GVectors g(space, waves, found);
+    const auto lengths = upload(space, "lengths", found.lengths);
+    const PairTable pairs(space, shells);
+    const auto values = gaussians<Kokkos::LayoutLeft>(lengths, false);
+    const auto slopes = gaussians<Kokkos::LayoutLeft>(lengths, true);
+    const UsualAugmentation usual(shells, g, values, slopes);
+    const auto storage = allocate<double>(space, "q", 2 * g.size() * pairs.pairs());
+    const auto q = matrix_in<double>(storage, pairs.pairs(), 2 * g.size());
+    std::printf("\n%-22s %10s %10s %6s %8s\n", concat(g.size(), " G-vectors").c_str(), "psammos",
+                "usual", "ratio", "differs");
+    const Race race{settings.repeats};
+    race_operator(race, g, {pairs, values, slopes}, usual, storage, q);
+    // The layout that RadialTables gives.
+    const Species species{pairs, gaussians<Kokkos::LayoutRight>(lengths, false),
+                          gaussians<Kokkos::LayoutRight>(lengths, true)};
+    for (const int atoms : settings.atoms) race_consumers(race, g, species, usual, q, atoms);
+  }
+}
+
+}  // namespace psammos::bench
