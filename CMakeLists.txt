@@ -32,6 +32,7 @@ endif()
 
 if(PSAMMOS_BUILD_DRIVERS)
   find_package(CLI11 2 REQUIRED)
+  find_package(nlohmann_json 3.9 REQUIRED)
   add_subdirectory(examples)
   add_subdirectory(benchmarks)
 endif()

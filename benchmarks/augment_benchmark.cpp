@@ -30,7 +30,8 @@ planewave::PlaneWaves sphere_of(double count) {
 }
 
 template <class Layout>
-auto gaussians(const DeviceArray<double>& lengths, bool slopes) {
+Kokkos::View<double***, Layout, MemorySpace> gaussians(const DeviceArray<double>& lengths,
+                                                       bool slopes) {
   const Kokkos::View<double***, Layout, MemorySpace> view("radial", 21, 5, lengths.size());
   planewave::for_each_element(
       ExecutionSpace(), "gaussians", std::int64_t(lengths.size()), 21 * 5,
@@ -62,20 +63,20 @@ struct Race {
 };
 
 /// Leaves Q(G) in `q`.
-void race_operator(const Race& race, const GVectors& g, const Species& species,
-                   const UsualAugmentation& usual, const DeviceArray<double>& storage,
-                   Columns<double> q) {
+void race_operator(const Race& race, const std::string& layout, const GVectors& g,
+                   const Species& species, const UsualAugmentation& usual, Columns<double> q) {
   const ExecutionSpace space;
+  const DeviceArray<double> storage(q.data, q.rows * q.columns);
   const auto read = [&] {
     return download(space, DeviceArray<double>(&q(0, q.columns - 64), 64 * q.rows));
   };
   const double fill = median_seconds(race.repeats, [&] { Kokkos::deep_copy(space, storage, 0.0); });
   const double derivative = race(
-      "derivative",
+      "derivative" + layout,
       [&] { compute_q_derivative(space, species.pairs, g, species.values, species.slopes, 1, q); },
       [&] { usual.compute_q(q, 1); }, read);
   const double plain = race(
-      "Q(G)", [&] { compute_q(space, species.pairs, g, species.values, q); },
+      "Q(G)" + layout, [&] { compute_q(space, species.pairs, g, species.values, q); },
       [&] { usual.compute_q(q); }, read);
   std::printf("  these reach %.0f%% and %.0f%% of the write bandwidth, %.0f GB/s\n",
               100 * fill / derivative, 100 * fill / plain, 8e-9 * double(storage.size()) / fill);
@@ -150,10 +151,11 @@ void run_augment_benchmark(const AugmentSettings& settings) {
     std::printf("\n%-22s %10s %10s %6s %8s\n", concat(g.size(), " G-vectors").c_str(), "psammos",
                 "usual", "ratio", "differs");
     const Race race{settings.repeats};
-    race_operator(race, g, {pairs, values, slopes}, usual, storage, q);
-    // The layout that RadialTables gives.
+    // The layout that RadialTables gives. The baseline has its own best one throughout.
     const Species species{pairs, gaussians<Kokkos::LayoutRight>(lengths, false),
                           gaussians<Kokkos::LayoutRight>(lengths, true)};
+    race_operator(race, "", g, species, usual, q);
+    race_operator(race, ", LayoutLeft", g, {pairs, values, slopes}, usual, q);
     for (const int atoms : settings.atoms) race_consumers(race, g, species, usual, q, atoms);
   }
 }

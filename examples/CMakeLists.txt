@@ -3,6 +3,7 @@ pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3)
 add_library(psammos_driver_support STATIC support/numbers.cpp support/recorded_inputs.cpp)
 target_include_directories(psammos_driver_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(psammos_driver_support PUBLIC psammos::grid CLI11::CLI11
+                      nlohmann_json::nlohmann_json
                       PRIVATE ${kokkos_kernels})
 psammos_configure_target(psammos_driver_support)
 
@@ -29,3 +30,34 @@ psammos_configure_target(psammos-grid)
 add_executable(psammos-example-grid embed_grid.cpp)
 target_link_libraries(psammos-example-grid PRIVATE psammos::grid)
 psammos_configure_target(psammos-example-grid)
+
+if(PSAMMOS_ENABLE_AUGMENT)
+  pkg_check_modules(LIBXC REQUIRED IMPORTED_TARGET libxc)
+  add_library(psammos_scf_driver STATIC
+    scf/arithmetic.cpp
+    scf/atomic_sum.cpp
+    scf/bands.cpp
+    scf/bravais.cpp
+    scf/calculation.cpp
+    scf/cards.cpp
+    scf/electrostatics.cpp
+    scf/exchange_correlation.cpp
+    scf/fields.cpp
+    scf/functional.cpp
+    scf/input.cpp
+    scf/k_points.cpp
+    scf/mixer.cpp
+    scf/namelists.cpp
+    scf/occupations.cpp
+    scf/report.cpp
+    scf/results.cpp
+    scf/system.cpp
+    scf/terms.cpp)
+  target_link_libraries(psammos_scf_driver PUBLIC psammos_driver_support psammos::augment
+                        PRIVATE PkgConfig::LIBXC)
+  psammos_configure_target(psammos_scf_driver)
+
+  add_executable(psammos-scf scf/main.cpp)
+  target_link_libraries(psammos-scf PRIVATE psammos_scf_driver)
+  psammos_configure_target(psammos-scf)
+endif()

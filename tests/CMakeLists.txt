@@ -44,8 +44,12 @@ if(PSAMMOS_ENABLE_AUGMENT)
   target_sources(psammos-tests PRIVATE
     augment/analytic.cpp
     augment/consumers_test.cpp
-    augment/operator_test.cpp)
-  target_link_libraries(psammos-tests PRIVATE psammos::augment)
+    augment/operator_test.cpp
+    reference/espresso_test.cpp
+    scf/driver_test.cpp
+    scf/input_test.cpp)
+  target_link_libraries(psammos-tests PRIVATE psammos_scf_driver)
+  add_dependencies(psammos-tests psammos-scf)
 endif()
 target_include_directories(psammos-tests PRIVATE . ${PROJECT_SOURCE_DIR})
 target_link_libraries(psammos-tests PRIVATE psammos_grid_driver psammos_cp2k_client

@@ -114,7 +114,9 @@ struct Augmentation::State {
   /// By atom.
   std::vector<int> projectors{};
   Offsets totals{};
+  std::int64_t augmented_pairs = 0;
   DeviceArray<double> per_channel{};
+  DeviceArray<double> strain_sums{};
 };
 
 Augmentation::Augmentation(const ExecutionSpace& space, const GVectors& g,
@@ -144,9 +146,11 @@ Augmentation::Augmentation(const ExecutionSpace& space, const GVectors& g,
     state.kinds.push_back(make_kind(space, species[s], members[s], offsets, positions));
     // A View that is too small is reported now.
     state.source_of(state.kinds.back());
+    state.augmented_pairs += std::int64_t(members[s].size()) * species[s].pairs.pairs();
     largest = larger(largest, state.kinds.back().size());
   }
   state.per_channel = allocate<double>(space, "psammos::augment::per_channel", largest);
+  state.strain_sums = allocate<double>(space, "psammos::augment::strain_sums", 9);
 }
 
 std::int64_t Augmentation::packed_size() const { return state_->totals.pair; }
@@ -195,7 +199,7 @@ void Augmentation::compute_d(const ExecutionSpace& space, Columns<const Value> p
   const State& state = *state_;
   potential = checked(potential, "potential", state.g.size(), potential.columns);
   d = checked(d, "d", packed_size(), potential.columns);
-  planewave::zero_columns(space, d);
+  if (state.augmented_pairs < d.rows || state.g.size() == 0) planewave::zero_columns(space, d);
   state.for_each_part(d.columns, [&](const Kind& kind, std::int64_t c) {
     state.integrate(space, kind, &potential(0, c), -1);
     kind.to_pairs(space, state.per_channel.data(), &d(0, c));
@@ -238,10 +242,10 @@ Matrix3 Augmentation::stress(const ExecutionSpace& space, Columns<const double> 
     detail::Source source = state.source_of(kind);
     source.slopes = {kind.species.slopes, "species.slopes", kind.species.pairs, state.g};
     kind.to_channels(space, &matrices(0, c), state.per_channel.data());
-    const Matrix3 part = detail::strain_derivative(space, source, kind.blocks,
-                                                   state.per_channel.data(), &potential(0, c));
-    for (int row = 0; row < 3; ++row)
-      stress[row] = add(stress[row], part[row], 1 / state.g.volume());
+    detail::strain_derivative(space, source, kind.blocks, state.per_channel.data(),
+                              &potential(0, c), state.strain_sums);
+    const std::vector<double> sums = download(space, state.strain_sums);
+    for (int i = 0; i < 9; ++i) stress[i / 3][i % 3] += sums[i] / state.g.volume();
   });
   return stress;
 }

@@ -10,18 +10,24 @@ namespace psammos::augment::detail {
 inline constexpr int max_l = 2 * max_projector_l;
 
 /// The channels of even l, and then those of odd l, are padded to multiples of this.
-inline constexpr int channel_tile = 6;
+inline constexpr int channel_tile = PSAMMOS_ENABLE_TUNED_KERNELS != 0 ? 16 : 6;
 inline constexpr int most_channels = 1152;
 
-/// Within an l, channels run by radial pair and then by m.
+/// A radial pair with an l that it couples to. Its channels run by m.
+struct Radial {
+  int pair;
+  int l;
+  int first_channel;
+};
+
 struct Channels {
   int radial_count[max_l + 1];
   int first_radial[max_l + 1];
-  int first_channel[max_l + 1];
+  int radial_total;
   int first_odd;
   int count;
-  /// From first_radial[l] on, the pairs that couple to l.
-  const int* radial_pairs;
+  /// Those of an l lie together.
+  const Radial* radials;
 };
 
 struct Term {
@@ -45,7 +51,7 @@ struct SparseRows {
 
 struct Couplings {
   Channels channels{};
-  DeviceArray<const int> radial_pairs;
+  DeviceArray<const Radial> radials;
   /// The coefficients hold 4 pi and the sign of (-i)^l.
   SparseRows channels_of_pair;
   /// Its transpose, with i != j counted twice.

@@ -39,10 +39,9 @@ struct DensityKernel {
     harmonics_of(l, points[0].direction, harmonics[0]);
     harmonics_of(l, points[1].direction, harmonics[1]);
     for (int r = 0; r < source.channels.radial_count[L]; ++r) {
-      const Pack q[2] = {source.radial(source.values, points[0], L, r),
-                         source.radial(source.values, points[1], L, r)};
-      const auto* row =
-          coefficients + std::int64_t{block} * atoms.channels + source.first_channel(L, r);
+      const Radial& radial = source.radial_of(L, r);
+      const Pack q[2] = {source.values.at(radial, points[0]), source.values.at(radial, points[1])};
+      const auto* row = coefficients + std::int64_t{block} * atoms.channels + radial.first_channel;
       for_up_to(l + l, [&](int m) PSAMMOS_INLINE_LAMBDA {
         const PerAtom<Width> factors = row[m];
         const Pack channel[2] = {q[0] * harmonics[0][m], q[1] * harmonics[1][m]};

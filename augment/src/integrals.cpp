@@ -41,7 +41,7 @@ struct IntegralKernel {
     Sums own = {};
     auto* waiting = reinterpret_cast<Sums*>(
         on_gpu ? nullptr
-               : team.team_scratch(Tile::level)
+               : team.team_scratch(int{Tile::level})
                      .get_shmem_aligned(sizeof(Sums) * items(), Tile::alignment));
     const auto for_each_item = [&](const auto& body) PSAMMOS_INLINE_LAMBDA {
       if (on_gpu && team.team_rank() < items() * slices()) body(item_at(team.team_rank()), own);
@@ -65,10 +65,12 @@ struct IntegralKernel {
   }
 
   /// A row is the channels, the atoms' even probes, and their odd ones.
-  KOKKOS_FORCEINLINE_FUNCTION void fill(const Point& point, int first_atom, int part, int parts,
+  KOKKOS_FORCEINLINE_FUNCTION void fill(Point point, int first_atom, int part, int parts,
                                         Pack* row) const {
     const Probe probe(point, potential, axis);
-    source.write_channels(point, part, parts, row);
+    source.for_channels(point, part, parts,
+                        [&](int channel, const Pack& value)
+                            PSAMMOS_INLINE_LAMBDA { row[channel] = value; });
     for (int a = part; a < smaller(team_atoms(), atoms.atoms - first_atom); a += parts) {
       const Phase phase = point.phase(atoms.positions[first_atom + a]);
       row[atoms.channels + a] = probe.even(phase);

@@ -22,61 +22,68 @@ int count_shells(const ExecutionSpace& space, Columns<const double> vectors, con
   return larger(highest + 1, 0);
 }
 
+constexpr int team_size = 192;
+using Policy = Kokkos::TeamPolicy<ExecutionSpace, Kokkos::LaunchBounds<team_size, 5>>;
+
 /// A team writes the channels of a few G to scratch memory, and then sums them with neighbouring
 /// threads on neighbouring pairs.
 template <bool Derivative>
 struct OperatorKernel {
-  /// G per pass over a pair's terms.
-  static constexpr int run = 4;
-
-  KOKKOS_FUNCTION void operator()(const Team& team) const {
+  KOKKOS_FUNCTION void operator()(const Policy::member_type& team) const {
     Pack* rows = tile.claim(team);
     const std::int64_t first = std::int64_t{team.league_rank()} * tile.rows * pack_size;
     tile.share_rows(team, [&](int row, int part, int parts) PSAMMOS_INLINE_LAMBDA {
-      const Point point = source.point_at(offset + first + row * pack_size);
-      Derivative ? write_derivatives(point, part, parts, rows + row * tile.pitch)
-                 : source.write_channels(point, part, parts, rows + row * tile.pitch);
+      Point point = source.point_at(offset + first + row * pack_size);
+      Pack* channels = rows + row * tile.pitch;
+      if (Derivative) return write_derivatives(point, part, parts, channels);
+      source.for_channels(point, part, parts,
+                          [&](int channel, const Pack& value)
+                              PSAMMOS_INLINE_LAMBDA { channels[channel] = value; });
     });
     team.team_barrier();
     const int pairs = int(result.rows);
     const int count = int(smaller<std::int64_t>(tile.rows * pack_size, result.columns / 2 - first));
-    for (int job = team.team_rank(); job < pairs * divide_up(count, run); job += team.team_size())
-      write_pair(reinterpret_cast<const double*>(rows), job % pairs, job / pairs * run, count,
-                 first);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void write_derivatives(const Point& point, int part, int parts,
-                                                     Pack* row) const {
-    source.for_each_l([&](auto l) PSAMMOS_INLINE_LAMBDA {
-      Sloped<Pack> harmonics[2 * decltype(l){} + 1];
-      sloped_harmonics_of(l, point.direction, axis, harmonics);
-      source.for_share(l, part, parts, [&](int r) PSAMMOS_INLINE_LAMBDA {
-        const Sloped<Pack> q{point.off_zero * source.radial(source.values, point, l, r),
-                             point.along(axis) * source.radial(source.slopes, point, l, r)};
-        for_up_to(l + l, [&](int m) PSAMMOS_INLINE_LAMBDA {
-          row[source.first_channel(l, r) + m] = (q * harmonics[m]).slope;
-        });
-      });
-    });
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void write_pair(const double* channels, int pair, int start,
-                                              int count, std::int64_t first) const {
-    double sums[run] = {};
-    bool odd = false;
-    for (int t = terms.starts(pair); t < terms.starts(pair + 1); ++t) {
-      const detail::Term term = terms.terms(t);
-      odd = term.index >= source.channels.first_odd;
-      for (int i = 0; i < run; ++i) {
-        const int g = start + i;
-        sums[i] += term.coefficient *
-                   channels[(g / pack_size * tile.pitch + term.index) * pack_size + g % pack_size];
-      }
+    const int slices = larger(1, team.team_size() / pairs);
+    for (int job = team.team_rank(); job < pairs * slices; job += team.team_size()) {
+      write_pair(reinterpret_cast<const double*>(rows), job % pairs, job / pairs, slices, count,
+                 &result(job % pairs, 2 * first));
     }
-    for (int i = 0; i < run; ++i) {
-      if (start + i >= count) continue;
-      result(pair, 2 * (first + start + i)) = odd ? 0 : scale * sums[i];
-      result(pair, 2 * (first + start + i) + 1) = odd ? -scale * sums[i] : 0;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void write_derivatives(Point& point, int part, int parts,
+                                                     Pack* row) const {
+    source.template for_radial_share<true>(
+        point, part, parts,
+        [&](auto l, int first_channel, const Sloped<Pack>& radial) PSAMMOS_INLINE_LAMBDA {
+          Sloped<Pack> harmonics[2 * decltype(l){} + 1];
+          sloped_harmonics_of(l, point.direction, axis, harmonics);
+          const Sloped<Pack> q{point.off_zero * radial.value, point.along(axis) * radial.slope};
+          for_up_to(l + l, [&](int m) PSAMMOS_INLINE_LAMBDA {
+            row[first_channel + m] = (q * harmonics[m]).slope;
+          });
+        });
+  }
+
+  /// Keeps the pair's terms in registers.
+  KOKKOS_FORCEINLINE_FUNCTION void write_pair(const double* channels, int pair, int slice,
+                                              int slices, int count, double* row) const {
+    // Two harmonics couple to at most two m of each l, and to one of l = 0.
+    constexpr Fixed<2 * max_projector_l> last;
+    const int first_term = terms.starts(pair);
+    const int used = terms.starts(pair + 1) - first_term;
+    detail::Term own[last + 1];
+    for_up_to(last, [&](int t) PSAMMOS_INLINE_LAMBDA {
+      own[t] = terms.terms(first_term + smaller(t, used - 1));
+    });
+    const bool odd = own[0].index >= source.channels.first_odd;
+    for (int g = slice; g < count; g += slices) {
+      const double* at_g = channels + g / pack_size * tile.pitch * pack_size + g % pack_size;
+      double sum = 0;
+      for_up_to(last, [&](int t) PSAMMOS_INLINE_LAMBDA {
+        if (t < used) sum += own[t].coefficient * at_g[own[t].index * pack_size];
+      });
+      row[2 * g * result.stride] = odd ? 0 : scale * sum;
+      row[(2 * g + 1) * result.stride] = odd ? -scale * sum : 0;
     }
   }
 
@@ -99,10 +106,11 @@ void launch(const ExecutionSpace& space, const PairTable& pairs, const detail::S
           " on, but there are only ", source.vectors.columns, " in all");
   result = planewave::checked(result, name, pairs.pairs(), result.columns);
   if (result.rows == 0 || result.columns == 0) return;
-  const detail::Tile tile(source.channels.count);
+  detail::Tile tile(source.channels.count);
+  if (getenv("ROWS")) tile.rows = atoi(getenv("ROWS"));
   const auto teams = divide_up<std::int64_t>(result.columns / 2, tile.rows * pack_size);
   Kokkos::parallel_for(Derivative ? "psammos::augment::q_derivative" : "psammos::augment::q",
-                       Teams(space, int(teams), on_gpu ? 256 : 1)
+                       Policy(space, int(teams), on_gpu ? team_size : 1)
                            .set_scratch_size(tile.level, Kokkos::PerTeam(tile.bytes())),
                        OperatorKernel<Derivative>{source, pairs.couplings().channels_of_pair, tile,
                                                   result, first, scale, axis});

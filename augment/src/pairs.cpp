@@ -10,6 +10,7 @@
 namespace psammos::augment {
 namespace {
 
+using detail::Radial;
 using detail::Term;
 
 constexpr double four_pi = 4 * std::numbers::pi;
@@ -57,40 +58,36 @@ Projector projector_at(int shell, int l, int place, Harmonics harmonics) {
   return {shell, l, m, negative ? -1 : 1};
 }
 
-/// Returns the radial pairs, by l.
-std::vector<int> number_channels(const std::vector<int>& shells, detail::Channels& channels) {
-  std::vector<int> radial_pairs;
+std::vector<Radial> number_channels(const std::vector<int>& shells, detail::Channels& channels) {
+  std::vector<Radial> radials;
   for (const int parity : {0, 1}) {
     channels.first_odd = channels.count;
     for (int l = parity; l <= detail::max_l; l += 2) {
-      channels.first_radial[l] = int(radial_pairs.size());
-      channels.first_channel[l] = channels.count;
+      channels.first_radial[l] = int(radials.size());
       for (int j = 0; j < int(shells.size()); ++j) {
         for (int i = 0; i <= j; ++i) {
-          if (couples(shells[i], shells[j], l)) radial_pairs.push_back(pair_index(i, j));
+          if (!couples(shells[i], shells[j], l)) continue;
+          radials.push_back({pair_index(i, j), l, channels.count});
+          ++channels.radial_count[l];
+          channels.count += 2 * l + 1;
         }
       }
-      channels.radial_count[l] = int(radial_pairs.size()) - channels.first_radial[l];
-      channels.count += channels.radial_count[l] * (2 * l + 1);
     }
     channels.count = round_up(channels.count, detail::channel_tile);
   }
-  return radial_pairs;
+  channels.radial_total = int(radials.size());
+  return radials;
 }
 
 std::vector<Term> channels_of(const Projector& a, const Projector& b,
-                              const detail::Channels& channels,
-                              const std::vector<int>& radial_pairs) {
+                              const std::vector<Radial>& radials) {
   std::vector<Term> terms;
-  for (int l = std::abs(a.l - b.l); l <= a.l + b.l; l += 2) {
-    const auto first = radial_pairs.begin() + channels.first_radial[l];
-    const int place =
-        int(std::find(first, radial_pairs.end(), pair_index(a.shell, b.shell)) - first);
+  for (const auto& [pair, l, first_channel] : radials) {
+    if (pair != pair_index(a.shell, b.shell)) continue;
     for (int m = -l; m <= l; ++m) {
       const double coefficient = a.sign * b.sign * gaunt(l, m, a.l, a.m, b.l, b.m);
       if (std::abs(coefficient) < 1e-10) continue;
-      terms.push_back({channels.first_channel[l] + place * (2 * l + 1) + l + m,
-                       (l % 4 < 2 ? four_pi : -four_pi) * coefficient});
+      terms.push_back({first_channel + l + m, (l % 4 < 2 ? four_pi : -four_pi) * coefficient});
     }
   }
   return terms;
@@ -142,21 +139,20 @@ PairTable::PairTable(const ExecutionSpace& space, const std::vector<int>& shells
   projectors_ = int(projectors.size());
 
   detail::Couplings couplings;
-  const std::vector<int> radial_pairs = number_channels(shells, couplings.channels);
+  const std::vector<Radial> radials = number_channels(shells, couplings.channels);
   require(couplings.channels.count <= detail::most_channels, "shells has ", projectors_,
           " projectors, which couple to more than ", detail::most_channels, " channels");
   std::vector<std::vector<Term>> by_pair;
   std::vector<std::vector<Term>> by_channel(couplings.channels.count);
   for (int j = 0; j < projectors_; ++j) {
     for (int i = 0; i <= j; ++i) {
-      by_pair.push_back(
-          channels_of(projectors[i], projectors[j], couplings.channels, radial_pairs));
+      by_pair.push_back(channels_of(projectors[i], projectors[j], radials));
       for (const Term& term : by_pair.back())
         by_channel[term.index].push_back({pair_index(i, j), (i == j ? 1 : 2) * term.coefficient});
     }
   }
-  couplings.radial_pairs = upload(space, "psammos::augment::radial_pairs", radial_pairs);
-  couplings.channels.radial_pairs = couplings.radial_pairs.data();
+  couplings.radials = upload(space, "psammos::augment::radials", radials);
+  couplings.channels.radials = couplings.radials.data();
   couplings.channels_of_pair = upload_rows(space, by_pair);
   couplings.pairs_of_channel = upload_rows(space, by_channel);
   couplings_ = std::make_shared<detail::Couplings>(couplings);

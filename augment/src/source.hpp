@@ -24,6 +24,13 @@ struct Point {
     return axis == 0 ? g[0] : axis == 1 ? g[1] : g[2];
   }
 
+  /// Keeps a compiler from working out the harmonics of every l ahead of a loop, which spills them.
+  KOKKOS_FORCEINLINE_FUNCTION void hide_direction() {
+#ifdef __CUDA_ARCH__
+    asm volatile("" : "+d"(direction[0]), "+d"(direction[1]), "+d"(direction[2]));
+#endif
+  }
+
   Pack g[3];
   /// 0 at G = 0, and 1 elsewhere.
   Pack off_zero;
@@ -40,6 +47,11 @@ struct RadialView {
   /// Throws, naming the argument, if the View is too small.
   RadialView(const RadialIntegrals& view, const char* name, const PairTable& pairs,
              const GVectors& g);
+
+  KOKKOS_FORCEINLINE_FUNCTION Pack at(const Radial& radial, const Point& point) const {
+    const double* row = data + radial.pair * strides[0] + radial.l * strides[1];
+    return make_pack([&](int lane) { return row[point.shell[lane] * strides[2]]; });
+  }
 
   const double* data = nullptr;
   std::int64_t strides[3] = {};
@@ -88,39 +100,49 @@ struct Source {
     });
   }
 
-  /// Of the r-th radial pair that couples to l.
-  KOKKOS_FORCEINLINE_FUNCTION Pack radial(const RadialView& view, const Point& point, int l,
-                                          int r) const {
-    const double* row = view.data + l * view.strides[1] +
-                        channels.radial_pairs[channels.first_radial[l] + r] * view.strides[0];
-    return make_pack([&](int lane) { return row[point.shell[lane] * view.strides[2]]; });
+  /// The r-th of those with this l.
+  KOKKOS_FORCEINLINE_FUNCTION const Radial& radial_of(int l, int r) const {
+    return channels.radials[channels.first_radial[l] + r];
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION int first_channel(int l, int r) const {
-    return channels.first_channel[l] + r * (2 * l + 1);
-  }
-
-  /// Calls body(r) for one of `parts` shares of the radial pairs that couple to l.
-  template <class Body>
-  KOKKOS_FORCEINLINE_FUNCTION void for_share(int l, int part, int parts, const Body& body) const {
-    for (int r = wrap(part - channels.first_radial[l], parts); r < channels.radial_count[l];
-         r += parts)
-      body(r);
-  }
-
-  /// Writes one of `parts` shares of the channels.
-  KOKKOS_FORCEINLINE_FUNCTION void write_channels(const Point& point, int part, int parts,
-                                                  Pack* row) const {
-    for_each_l([&](auto l) PSAMMOS_INLINE_LAMBDA {
-      Pack harmonics[2 * decltype(l){} + 1];
-      harmonics_of(l, point.direction, harmonics);
-      for_share(l, part, parts, [&](int r) PSAMMOS_INLINE_LAMBDA {
-        const Pack q = radial(values, point, l, r);
-        for_up_to(l + l, [&](int m) PSAMMOS_INLINE_LAMBDA {
-          row[first_channel(l, r) + m] = q * harmonics[m];
-        });
+  /// Calls body(Fixed<l>, first channel, q with dq/d|G| if asked for) for one of `parts` shares of
+  /// the radials. Several are loaded before the first is used, to hide the latency.
+  template <bool WithSlopes, class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void for_radial_share(Point& point, int part, int parts,
+                                                    const Body& body) const {
+    constexpr int batch = !on_gpu ? 1 : WithSlopes ? 4 : 7;
+    const int total = channels.radial_total;
+    for (int first = part; first < total; first += batch * parts) {
+      Sloped<Pack> waiting[batch + 1] = {};
+      for_up_to(Fixed<batch - 1>{}, [&](int i) PSAMMOS_INLINE_LAMBDA {
+        const Radial& radial = channels.radials[smaller(first + i * parts, total - 1)];
+        waiting[i] = {values.at(radial, point), WithSlopes ? slopes.at(radial, point) : Pack{}};
       });
-    });
+      for (int r = first; r < smaller(total, first + batch * parts); r += parts) {
+        const Radial radial = channels.radials[r];
+        point.hide_direction();
+        with_fixed<0, max_l>(radial.l, [&](auto l) PSAMMOS_INLINE_LAMBDA {
+          body(l, radial.first_channel, waiting[0]);
+        });
+        for_up_to(Fixed<batch - 1>{},
+                  [&](int i) PSAMMOS_INLINE_LAMBDA { waiting[i] = waiting[i + 1]; });
+      }
+    }
+  }
+
+  /// Calls put(channel, value) for such a share.
+  template <class Put>
+  KOKKOS_FORCEINLINE_FUNCTION void for_channels(Point& point, int part, int parts,
+                                                const Put& put) const {
+    for_radial_share<false>(point, part, parts,
+                            [&](auto l, int first_channel, const Sloped<Pack>& q)
+                                PSAMMOS_INLINE_LAMBDA {
+                                  Pack harmonics[2 * decltype(l){} + 1];
+                                  harmonics_of(l, point.direction, harmonics);
+                                  for_up_to(l + l, [&](int m) PSAMMOS_INLINE_LAMBDA {
+                                    put(first_channel + m, q.value * harmonics[m]);
+                                  });
+                                });
   }
 
   Channels channels;
@@ -148,7 +170,7 @@ struct Tile {
   template <class Member>
   KOKKOS_FUNCTION Pack* claim(const Member& team) const {
     return static_cast<Pack*>(
-        team.team_scratch(level).get_shmem_aligned(bytes() - alignment, alignment));
+        team.team_scratch(int{level}).get_shmem_aligned(bytes() - alignment, alignment));
   }
 
   /// Calls body(row, part, parts), with the team's threads sharing each row.

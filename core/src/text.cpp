@@ -19,7 +19,7 @@ std::optional<Number> parse(std::string_view text) {
   return value;
 }
 
-char lower_case(char c) { return 'A' <= c && c <= 'Z' ? char(c - 'A' + 'a') : c; }
+char lower_letter(char c) { return 'A' <= c && c <= 'Z' ? char(c - 'A' + 'a') : c; }
 
 void append_fields(std::string_view text, std::string_view separators,
                    std::vector<std::string_view>& fields) {
@@ -49,7 +49,7 @@ std::optional<double> parse_real(std::string_view text) {
     text = respelled;
   } else if (const auto sign = text.find_first_of("+-", 1); sign != std::string_view::npos &&
                                                             sign + 4 == text.size() &&
-                                                            lower_case(text[sign - 1]) != 'e') {
+                                                            lower_letter(text[sign - 1]) != 'e') {
     // Fortran drops the letter to make room for an exponent of three digits.
     respelled = concat(text.substr(0, sign), 'e', text.substr(sign));
     text = respelled;
@@ -62,9 +62,23 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
   return parse<std::int64_t>(text);
 }
 
+std::optional<bool> parse_logical(std::string_view text) {
+  const auto words = split(text, " .");
+  const std::string word = words.size() == 1 ? lower_case(words[0]) : "";
+  if (word == "t" || word == "true") return true;
+  if (word == "f" || word == "false") return false;
+  return std::nullopt;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = lower_letter(c);
+  return lower;
+}
+
 bool equal_ignoring_case(std::string_view a, std::string_view b) {
   return std::equal(a.begin(), a.end(), b.begin(), b.end(),
-                    [](char x, char y) { return lower_case(x) == lower_case(y); });
+                    [](char x, char y) { return lower_letter(x) == lower_letter(y); });
 }
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {

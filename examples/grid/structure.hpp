@@ -3,10 +3,9 @@
 #include <psammos/core/lattice.hpp>
 #include <vector>
 
-namespace psammos::drivers {
+#include "support/units.hpp"
 
-/// CODATA 2018.
-inline constexpr double bohr_per_angstrom = 1 / 0.529177210903;
+namespace psammos::drivers {
 
 /// In bohr.
 struct Structure {

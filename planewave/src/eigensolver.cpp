@@ -123,6 +123,7 @@ class Davidson {
     result_.eigenvalues.assign(search_.eigenvalues().begin(),
                                search_.eigenvalues().begin() + bands_);
     result_.applications = search_.applications();
+    result_.application_seconds = search_.application_seconds();
     for (int band = 0; band < bands_; ++band) {
       result_.converged.push_back(result_.residuals[band] <= options_.tolerance_of(band));
       if (!result_.converged.back()) result_.stop = unless_converged;
@@ -182,6 +183,7 @@ Solution solve(const ExecutionSpace& space, Hamiltonian<DoublePrecision>& hamilt
   Solution solution = solve(space, hamiltonian, psi, rest);
   solution.iterations += early.iterations;
   solution.applications += early.applications;
+  solution.application_seconds += early.application_seconds;
   return solution;
 }
 

@@ -49,6 +49,7 @@ class SearchSpace {
 
   int size() const { return size_; }
   std::int64_t applications() const { return applications_; }
+  double application_seconds() const { return application_seconds_; }
   /// Of the latest subspace problem.
   const std::vector<Real>& eigenvalues() const { return eigenvalues_; }
 
@@ -74,7 +75,11 @@ class SearchSpace {
     const int count = careful_ ? append_independent(fresh) : int(fresh.columns);
     if (count == 0) return false;
     const Vectors s_v = hamiltonian_.has_overlap() ? s_v_.slice(size_, count) : Vectors();
+    wait_for(space_);
+    const Kokkos::Timer timer;
     hamiltonian_.apply(space_, v_.slice(size_, count), h_v_.slice(size_, count), s_v);
+    wait_for(space_);
+    application_seconds_ += timer.seconds();
     applications_ += count;
     if (diagonalise(size_, size_ + count)) return true;
     if (careful_) return false;
@@ -205,6 +210,7 @@ class SearchSpace {
   /// Whether new vectors are made orthogonal to the space, and all solutions are found.
   bool careful_ = false;
   std::int64_t applications_ = 0;
+  double application_seconds_ = 0;
   DeviceArray<Value> tall_;
   DeviceArray<Scalar> small_;
   DeviceArray<Real> reals_;

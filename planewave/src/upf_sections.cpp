@@ -39,17 +39,6 @@ void erase_between(std::string& text, std::string_view opening, std::string_view
 
 }  // namespace
 
-std::optional<bool> parse_logical(std::string_view text) {
-  const auto words = split(text, " .");
-  for (const bool value : {false, true}) {
-    const std::string_view word = value ? "true" : "false";
-    if (words.size() == 1 &&
-        (equal_ignoring_case(words[0], word) || equal_ignoring_case(words[0], word.substr(0, 1))))
-      return value;
-  }
-  return std::nullopt;
-}
-
 std::string read_markup(const std::filesystem::path& file) {
   std::string text;
   for (TextReader reader(file); reader.next_line();) text.append(reader.line()) += '\n';

@@ -13,9 +13,6 @@ inline constexpr int most_projectors = 64;
 inline constexpr int highest_l = 6;
 inline constexpr int most_coefficients = 64;
 
-/// ".true.", "T", "true" and their opposites, in any case.
-std::optional<bool> parse_logical(std::string_view text);
-
 /// A stretch of a file's text, which must outlive it.
 class Section {
  public:

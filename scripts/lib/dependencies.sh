@@ -72,7 +72,7 @@ provide_catch2() {
 
 install_build_tools() {
   install_packages g++ gfortran cmake ninja-build pkgconf libcli11-dev libfftw3-dev libopenblas-dev \
-    liblapacke-dev
+    liblapacke-dev libxc-dev nlohmann-json3-dev
 }
 
 # configure PRESET CMAKE-OPTIONS...

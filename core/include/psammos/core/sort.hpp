@@ -19,14 +19,22 @@ DeviceArray<int> find_group_starts(const ExecutionSpace& space,
 std::int64_t counts_to_offsets(const ExecutionSpace& space,
                                const DeviceArray<std::int64_t>& counts);
 
+/// Not a lambda: nvcc's break when two source files share one through a header.
+template <class T>
+struct GatherElement {
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const { result(i) = source(order(i)); }
+  DeviceArray<T> source;
+  DeviceArray<int> order;
+  DeviceArray<T> result;
+};
+
 /// result[i] = source[order[i]]
 template <class T>
 DeviceArray<T> gather(const ExecutionSpace& space, const DeviceArray<T>& source,
                       const DeviceArray<int>& order) {
   auto result = allocate<T>(space, source.label(), order.size());
-  Kokkos::parallel_for(
-      "psammos::core::gather", Range(space, 0, std::int64_t(order.size())),
-      KOKKOS_LAMBDA(std::int64_t i) { result(i) = source(order(i)); });
+  Kokkos::parallel_for("psammos::core::gather", Range(space, 0, std::int64_t(order.size())),
+                       GatherElement<T>{source, order, result});
   return result;
 }
 

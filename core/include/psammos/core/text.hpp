@@ -14,7 +14,10 @@ namespace psammos {
 /// A finite number as C or Fortran writes it: 1.5, +1.5e-3, 1.5D-03, 0.15-270.
 std::optional<double> parse_real(std::string_view text);
 std::optional<std::int64_t> parse_integer(std::string_view text);
+/// T, true or .true. in any case, and so on.
+std::optional<bool> parse_logical(std::string_view text);
 
+std::string lower_case(std::string_view text);
 bool equal_ignoring_case(std::string_view a, std::string_view b);
 std::vector<std::string_view> split(std::string_view text, std::string_view separators = " \t");
 
@@ -36,6 +39,8 @@ class TextReader {
   void expect_record(std::string_view what, std::string_view comment_marks = {});
 
   const std::string& name() const { return name_; }
+  /// The file's name and the line number.
+  std::string place() const { return concat(name_, ':', line_number_); }
   std::string_view line() const { return line_; }
   const std::vector<std::string_view>& fields() const { return fields_; }
   std::size_t bytes_left() const { return text_.size() - position_; }
@@ -48,7 +53,7 @@ class TextReader {
   /// Throws an error that starts with the file's name and the line number.
   template <class... Parts>
   [[noreturn]] void fail(const Parts&... message) const {
-    psammos::fail(name_, ':', line_number_, ": ", message...);
+    psammos::fail(place(), ": ", message...);
   }
 
  private:

@@ -36,8 +36,9 @@ struct Solution {
   std::vector<bool> converged;
 
   int iterations = 0;
-  /// How many vectors H was applied to.
+  /// How many vectors H was applied to, and how long that took.
   std::int64_t applications = 0;
+  double application_seconds = 0;
 };
 
 /// Starts from the columns of `psi`; those that are zero or dependent are replaced by random ones.

@@ -36,14 +36,29 @@ void for_each_element(const ExecutionSpace& space, const char* label, std::int64
                        Loop{rows, stretches, body});
 }
 
+// Not lambdas: nvcc's break when two source files share one through a header.
+template <class From, class To>
+struct CopyElement {
+  KOKKOS_FUNCTION void operator()(std::int64_t row, std::int64_t column) const {
+    to(row, column) = To(from(row, column));
+  }
+  Columns<From> from;
+  Columns<To> to;
+};
+
+template <class T>
+struct ZeroElement {
+  KOKKOS_FUNCTION void operator()(std::int64_t row, std::int64_t column) const {
+    matrix(row, column) = T(0);
+  }
+  Columns<T> matrix;
+};
+
 /// Converts `from` into the same rows and columns of `to`.
 template <class From, class To>
 void copy_columns(const ExecutionSpace& space, const Columns<From>& from, const Columns<To>& to) {
-  for_each_element(
-      space, "psammos::planewave::copy", from.rows, from.columns,
-      KOKKOS_LAMBDA(std::int64_t row, std::int64_t column) {
-        to(row, column) = To(from(row, column));
-      });
+  for_each_element(space, "psammos::planewave::copy", from.rows, from.columns,
+                   CopyElement<From, To>{from, to});
 }
 
 template <class T>
@@ -54,9 +69,8 @@ void zero_columns(const ExecutionSpace& space, const Columns<T>& matrix) {
                                                matrix.rows * matrix.columns * sizeof(T)),
                              0);
   }
-  for_each_element(
-      space, "psammos::planewave::zero", matrix.rows, matrix.columns,
-      KOKKOS_LAMBDA(std::int64_t row, std::int64_t column) { matrix(row, column) = T(0); });
+  for_each_element(space, "psammos::planewave::zero", matrix.rows, matrix.columns,
+                   ZeroElement<T>{matrix});
 }
 
 /// The start of `storage` as a matrix with no padding.

@@ -1,0 +1,130 @@
+#include "scf/calculation.hpp"
+
+#include "scf/mixer.hpp"
+
+namespace psammos::scf {
+namespace {
+
+// Residual norms of bands.
+constexpr double first_tolerance = 0.1;
+constexpr double empty_band_tolerance = 3e-3;
+constexpr double least_tolerance = 1e-11;
+
+/// The residual norm at which the bands' own error is about this share of `error`.
+double tolerance_for(double error, double share, double electrons) {
+  return std::max(least_tolerance, std::sqrt(share * error / electrons));
+}
+
+}  // namespace
+
+Density::Density(const System& system, const Field& valence)
+    : field(valence),
+      hartree_energy(scf::hartree_energy(system.sphere(), valence)),
+      xc(exchange_correlation(system.functional, system.sphere(), system.dense,
+                              add(valence, system.core_density.field()))),
+      screening(add(hartree_potential(system.sphere(), valence), xc.potential)) {}
+
+Calculation::Calculation(System& fixed, Timings& clock)
+    : system(fixed), timings(clock), eigenvalues(fixed.input.k_points.size()) {
+  timings.time("set-up", [&] {
+    for (const KPoint& point : system.input.k_points) bands.emplace_back(system, point);
+  });
+}
+
+void Calculation::run(const std::function<void(const Iteration&)>& report) {
+  const Sphere& sphere = system.sphere();
+  Field next = starting_density(system);
+  Mixer mixer(sphere, system.input, next);
+  double tolerance = first_tolerance;
+  while (!converged && last.number < system.input.max_iterations) {
+    last = {last.number + 1};
+    timings.time("potential", [&] { input = Density(system, next); });
+    update_hamiltonians();
+    // An error that is lost in the bands' own says nothing, so those are improved first.
+    bool solved = false;
+    for (bool trusted = false; !trusted;) {
+      solved = diagonalise(tolerance);
+      next = sum_density();
+      last.error = hartree_energy(sphere, add(next, input.field, -1));
+      require(std::isfinite(last.error), "the density is not finite in iteration ", last.number);
+      const double goal = std::max(last.error, system.input.threshold);
+      trusted = tolerance <= tolerance_for(goal, 2, system.electrons);
+      tolerance = std::min(tolerance, tolerance_for(goal, 0.02, system.electrons));
+    }
+    last.energy = occupations.band_energy - sphere.integral(input.field, input.screening) +
+                  input.hartree_energy + input.xc.energy + system.ewald.energy +
+                  occupations.minus_ts;
+    converged = solved && last.error < system.input.threshold;
+    report(last);
+    output.field = next;
+    if (!converged)
+      timings.time("mixing", [&] { next = mixer.next(input.field, add(next, input.field, -1)); });
+  }
+  timings.time("potential", [&] { output = Density(system, output.field); });
+  if (system.input.forces || system.input.stress)
+    timings.time("forces and stress", [&] { differentiate_projectors(); });
+}
+
+void Calculation::update_hamiltonians() {
+  const Field potential = total_potential();
+  std::vector<double> d = system.bare_d;
+  if (auto& augmentation = system.augmentation) {
+    timings.time("augmentation D", [&] {
+      const auto packed = zeros<double>(augmentation->packed_size());
+      augmentation->compute_d({}, potential, packed);
+      const std::vector<double> screening = augmentation->unpack(download({}, packed));
+      for (std::size_t i = 0; i < d.size(); ++i) d[i] += screening[i];
+    });
+  }
+  const GridValues on_grid = system.smooth.to_real_space(potential);
+  for (Bands& each : bands) each.set_potential(on_grid, d);
+}
+
+/// Returns whether all bands met their tolerance.
+bool Calculation::diagonalise(double tolerance) {
+  bool solved = true;
+  double seconds = 0;
+  std::int64_t vectors = 0;
+  timings.time("eigensolver", [&] {
+    for (std::size_t k = 0; k < bands.size(); ++k) {
+      planewave::SolverOptions options{
+          .tolerance = tolerance, .depth = 3, .loose_tolerance = empty_band_tolerance};
+      if (!system.input.accurate_empty_bands && !occupations.fractions.empty()) {
+        // A band's error reaches the density in proportion to its occupation.
+        const std::vector<double>& fractions = occupations.fractions[k];
+        int& first = options.first_loose_band = system.bands;
+        while (first > 0 && std::abs(fractions[first - 1]) * empty_band_tolerance < tolerance)
+          --first;
+      }
+      const planewave::Solution solution = bands[k].solve(options);
+      eigenvalues[k] = solution.eigenvalues;
+      solved = solved && solution.stop != planewave::Stop::iteration_limit;
+      seconds += solution.application_seconds;
+      vectors += solution.applications;
+    }
+  });
+  timings.add("  H and S psi, by vector", seconds, vectors);
+  last.applications += double(vectors) / double(system.bands * bands.size());
+  occupations = occupy(system.input, system.electrons, eigenvalues);
+  for (std::size_t k = 0; k < bands.size(); ++k) bands[k].occupy(occupations.fractions[k]);
+  return solved;
+}
+
+Field Calculation::sum_density() {
+  auto& augmentation = system.augmentation;
+  Field density;
+  timings.time("density", [&] {
+    const GridValues on_grid = zeros<double>(system.smooth.points());
+    for (Bands& each : bands) each.add_density(on_grid);
+    density = system.smooth.to_field(on_grid);
+    if (!augmentation) return;
+    density_matrices = zeros<double>(augmentation->packed_size());
+    for (Bands& each : bands) each.add_density_matrices(*augmentation, density_matrices);
+  });
+  if (augmentation)
+    timings.time("augmentation density",
+                 [&] { augmentation->add_density({}, density_matrices, density); });
+  return density;
+}
+
+}  // namespace psammos::scf

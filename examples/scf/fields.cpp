@@ -1,0 +1,78 @@
+#include "scf/fields.hpp"
+
+#include <algorithm>
+
+namespace psammos::scf {
+
+using planewave::Toward;
+
+Sphere::Sphere(const Lattice& cell, double cutoff)
+    : host(planewave::make_gamma_sphere(cell, cutoff)),
+      shells(find_shells(host)),
+      g({}, host, shells) {}
+
+double Sphere::integral(const Field& a, const Field& b) const {
+  return volume() * sum_over<1>(
+                        size(), KOKKOS_LAMBDA(std::int64_t i, double* sum) {
+                          *sum += Waves::product(i, a(i), b(i));
+                        })[0];
+}
+
+Field add(const Field& a, const Field& b, double scale) {
+  const Field sum = zeros<Complex>(a.size());
+  for_each(
+      a.size(), KOKKOS_LAMBDA(std::int64_t g) { sum(g) = a(g) + scale * b(g); });
+  return sum;
+}
+
+Field scaled(const Field& field, double scale) {
+  return add(zeros<Complex>(field.size()), field, scale);
+}
+
+Grid::Grid(const Sphere& sphere, double cutoff, const Index3& lengths)
+    : field_size_(sphere.size()), lengths_(planewave::fft_grid_for(sphere.host.cell, cutoff)) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (lengths[axis] > 0) lengths_[axis] = lengths[axis];
+  }
+  planewave::PlaneWaves within = sphere.host;
+  const std::vector<double> energies = within.kinetic_energies();
+  within.miller.resize(
+      std::count_if(energies.begin(), energies.end(), [&](double e) { return e <= cutoff; }));
+  to_g_ = upload({}, "psammos::scf::map", index_map(within, lengths_));
+  to_minus_g_ = upload({}, "psammos::scf::map", index_map(within, lengths_, -1));
+  box_ = zeros<Complex>(std::size_t(lengths_[0]) * lengths_[1] * lengths_[2]);
+  const planewave::FftShape shape{{lengths_[2], lengths_[1], lengths_[0]}, 1, {1, int(points())}};
+  for (const Toward toward : {Toward::real_space, Toward::reciprocal_space})
+    transforms_.emplace_back(shape, toward, box_.data(), box_.data());
+}
+
+GridValues Grid::to_real_space(const Field& field) const {
+  const auto box = box_;
+  const auto to_g = to_g_;
+  const auto to_minus_g = to_minus_g_;
+  Kokkos::deep_copy(ExecutionSpace(), box, Complex());
+  for_each(
+      waves(), KOKKOS_LAMBDA(std::int64_t g) {
+        box(to_minus_g(g)) = Kokkos::conj(field(g));
+        box(to_g(g)) = field(g);
+      });
+  transforms_[int(Toward::real_space)].run({}, box.data(), box.data());
+  const GridValues values = zeros<double>(points());
+  for_each(
+      points(), KOKKOS_LAMBDA(std::int64_t i) { values(i) = box(i).real(); });
+  return values;
+}
+
+Field Grid::to_field(const GridValues& values) const {
+  const auto box = box_;
+  const auto to_g = to_g_;
+  for_each(
+      points(), KOKKOS_LAMBDA(std::int64_t i) { box(i) = values(i) / double(box.size()); });
+  transforms_[int(Toward::reciprocal_space)].run({}, box.data(), box.data());
+  const Field field = zeros<Complex>(field_size_);
+  for_each(
+      waves(), KOKKOS_LAMBDA(std::int64_t g) { field(g) = box(to_g(g)); });
+  return field;
+}
+
+}  // namespace psammos::scf

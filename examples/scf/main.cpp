@@ -1,0 +1,45 @@
+
+
+#include "scf/report.hpp"
+#include "support/command_line.hpp"
+#include "support/json_file.hpp"
+
+namespace {
+
+using namespace psammos;
+
+void run(const std::string& input_file, const std::string& json_file) {
+  const Kokkos::Timer timer;
+  const scf::Input input = scf::read_input(input_file);
+  drivers::check_output(json_file, {input_file});
+  drivers::check_output(json_file, input.pseudopotentials);
+  scf::Timings timings;
+  scf::System system(input);
+  timings.add("set-up", timer.seconds());
+  scf::Calculation calculation(system, timings);
+  print_system(system);
+  calculation.run(scf::print_iteration);
+  require(calculation.converged || !system.input.must_converge,
+          "no convergence after electron_maxstep = ", calculation.last.number,
+          " iterations; the error is ", calculation.last.error / scf::rydberg, " Ry");
+  auto results = results_of(calculation);
+  results["input"] = input_file;
+  scf::print_results(results);
+  print_timings(timings, timer.seconds());
+  if (!json_file.empty()) drivers::write_json(json_file, results);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  std::string input_file;
+  std::string json_file;
+  return drivers::run_command_line(
+      argc, argv, "psammos-scf",
+      "Runs the plane-wave SCF calculation of a pw.x input, without symmetry.", [&](CLI::App& app) {
+        app.require_subcommand(0);
+        app.add_option("input", input_file, "A pw.x input file")->required();
+        app.add_option("--json", json_file, "Write the results to this file");
+        app.callback(drivers::with_kokkos([&] { run(input_file, json_file); }));
+      });
+}

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <psammos/core/error.hpp>
+#include <psammos/core/output_file.hpp>
+
+namespace psammos::drivers {
+
+/// Finds before the work what would stop its results from being saved, or cost an input.
+inline void check_output(const std::filesystem::path& file,
+                         const std::vector<std::filesystem::path>& inputs) {
+  if (file.empty()) return;
+  require(is_directory(absolute(file).parent_path()) && !is_directory(file), "cannot write ",
+          file.string(), ": it is a folder, or its folder does not exist");
+  std::error_code missing;
+  for (const auto& input : inputs)
+    require(!equivalent(file, input, missing), file.string(), " is also an input");
+}
+
+inline void write_json(const std::filesystem::path& file, const nlohmann::ordered_json& json) {
+  write_file(file, [&](std::ostream& out) {
+    out << json.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
+  });
+}
+
+}  // namespace psammos::drivers
