@@ -23,30 +23,55 @@ int count_shells(const ExecutionSpace& space, Columns<const double> vectors, con
 }
 
 constexpr int team_size = 192;
-using Policy = Kokkos::TeamPolicy<ExecutionSpace, Kokkos::LaunchBounds<team_size, 5>>;
+using Policy = Kokkos::TeamPolicy<ExecutionSpace, Kokkos::LaunchBounds<team_size, 4>>;
 
-/// A team writes the channels of a few G to scratch memory, and then sums them with neighbouring
+/// A pair's terms, for registers.
+struct PairTerms {
+  /// Two harmonics couple to at most two m of each l, and to one of l = 0.
+  static constexpr int most = 2 * max_projector_l + 1;
+
+  KOKKOS_FORCEINLINE_FUNCTION PairTerms(const detail::SparseRows& rows, int pair)
+      : used(rows.starts(pair + 1) - rows.starts(pair)) {
+    for_up_to(Fixed<most - 1>{}, [&](int t) PSAMMOS_INLINE_LAMBDA {
+      terms[t] = rows.terms(rows.starts(pair) + smaller(t, used - 1));
+    });
+  }
+
+  int used;
+  detail::Term terms[most];
+};
+
+/// A team writes the channels of a few G to scratch memory, and then sums them, with neighbouring
 /// threads on neighbouring pairs.
 template <bool Derivative>
 struct OperatorKernel {
+  /// Loads are slow while the writes fill the memory system, so a thread keeps its pair's terms.
+  /// The derivative has no registers left for that.
+  static constexpr bool keeps_pair = on_gpu && !Derivative;
+
   KOKKOS_FUNCTION void operator()(const Policy::member_type& team) const {
     Pack* rows = tile.claim(team);
-    const std::int64_t first = std::int64_t{team.league_rank()} * tile.rows * pack_size;
-    tile.share_rows(team, [&](int row, int part, int parts) PSAMMOS_INLINE_LAMBDA {
-      Point point = source.point_at(offset + first + row * pack_size);
-      Pack* channels = rows + row * tile.pitch;
-      if (Derivative) return write_derivatives(point, part, parts, channels);
-      source.for_channels(point, part, parts,
-                          [&](int channel, const Pack& value)
-                              PSAMMOS_INLINE_LAMBDA { channels[channel] = value; });
-    });
-    team.team_barrier();
     const int pairs = int(result.rows);
-    const int count = int(smaller<std::int64_t>(tile.rows * pack_size, result.columns / 2 - first));
-    const int slices = larger(1, team.team_size() / pairs);
-    for (int job = team.team_rank(); job < pairs * slices; job += team.team_size()) {
-      write_pair(reinterpret_cast<const double*>(rows), job % pairs, job / pairs, slices, count,
-                 &result(job % pairs, 2 * first));
+    const int own_pair = team.league_rank() / g_teams * team_size + team.team_rank();
+    const PairTerms own(terms, smaller(own_pair, pairs - 1));
+    const int step = tile.rows * pack_size;
+    for (std::int64_t first = std::int64_t{team.league_rank() % g_teams} * step;
+         2 * first < result.columns; first += std::int64_t{g_teams} * step) {
+      tile.share_rows(team, [&](int row, int part, int parts) PSAMMOS_INLINE_LAMBDA {
+        Point point = source.point_at(offset + first + row * pack_size);
+        Pack* channels = rows + row * tile.pitch;
+        if (Derivative) return write_derivatives(point, part, parts, channels);
+        source.for_channels(point, part, parts,
+                            [&](int channel, const Pack& value)
+                                PSAMMOS_INLINE_LAMBDA { channels[channel] = value; });
+      });
+      team.team_barrier();
+      const int count = int(smaller<std::int64_t>(step, result.columns / 2 - first));
+      if (keeps_pair && own_pair < pairs)
+        write_pair(rows, own, count, &result(own_pair, 2 * first));
+      for (int pair = team.team_rank(); !keeps_pair && pair < pairs; pair += team.team_size())
+        write_pair(rows, {terms, pair}, count, &result(pair, 2 * first));
+      team.team_barrier();
     }
   }
 
@@ -64,26 +89,18 @@ struct OperatorKernel {
         });
   }
 
-  /// Keeps the pair's terms in registers.
-  KOKKOS_FORCEINLINE_FUNCTION void write_pair(const double* channels, int pair, int slice,
-                                              int slices, int count, double* row) const {
-    // Two harmonics couple to at most two m of each l, and to one of l = 0.
-    constexpr Fixed<2 * max_projector_l> last;
-    const int first_term = terms.starts(pair);
-    const int used = terms.starts(pair + 1) - first_term;
-    detail::Term own[last + 1];
-    for_up_to(last, [&](int t) PSAMMOS_INLINE_LAMBDA {
-      own[t] = terms.terms(first_term + smaller(t, used - 1));
-    });
-    const bool odd = own[0].index >= source.channels.first_odd;
-    for (int g = slice; g < count; g += slices) {
-      const double* at_g = channels + g / pack_size * tile.pitch * pack_size + g % pack_size;
+  KOKKOS_FORCEINLINE_FUNCTION void write_pair(const Pack* rows, const PairTerms& pair, int count,
+                                              double* next) const {
+    const bool odd = pair.terms[0].index >= source.channels.first_odd;
+    for (int g = 0; g < count; ++g, next += 2 * result.stride) {
+      const Pack* channels = rows + g / pack_size * tile.pitch;
       double sum = 0;
-      for_up_to(last, [&](int t) PSAMMOS_INLINE_LAMBDA {
-        if (t < used) sum += own[t].coefficient * at_g[own[t].index * pack_size];
+      for_up_to(Fixed<PairTerms::most - 1>{}, [&](int t) PSAMMOS_INLINE_LAMBDA {
+        if (t < pair.used)
+          sum += pair.terms[t].coefficient * lane_of(channels[pair.terms[t].index], g % pack_size);
       });
-      row[2 * g * result.stride] = odd ? 0 : scale * sum;
-      row[(2 * g + 1) * result.stride] = odd ? -scale * sum : 0;
+      next[0] = odd ? 0 : scale * sum;
+      next[result.stride] = odd ? -scale * sum : 0;
     }
   }
 
@@ -94,6 +111,8 @@ struct OperatorKernel {
   std::int64_t offset;
   double scale;
   int axis;
+  /// The teams that share out the G for the same pairs.
+  int g_teams;
 };
 
 template <bool Derivative>
@@ -106,14 +125,19 @@ void launch(const ExecutionSpace& space, const PairTable& pairs, const detail::S
           " on, but there are only ", source.vectors.columns, " in all");
   result = planewave::checked(result, name, pairs.pairs(), result.columns);
   if (result.rows == 0 || result.columns == 0) return;
-  detail::Tile tile(source.channels.count);
-  if (getenv("ROWS")) tile.rows = atoi(getenv("ROWS"));
-  const auto teams = divide_up<std::int64_t>(result.columns / 2, tile.rows * pack_size);
+  const detail::Tile tile(source.channels.count);
+  // Several teams per place on the GPU even out the end.
+  constexpr int threads_per_team = 128;
+  const int groups =
+      OperatorKernel<Derivative>::keeps_pair ? divide_up(pairs.pairs(), team_size) : 1;
+  const int teams = int(clamped<std::int64_t>(
+      on_gpu ? space.concurrency() / threads_per_team / groups : host_threads(space), 1,
+      divide_up<std::int64_t>(result.columns / 2, tile.rows * pack_size)));
   Kokkos::parallel_for(Derivative ? "psammos::augment::q_derivative" : "psammos::augment::q",
-                       Policy(space, int(teams), on_gpu ? team_size : 1)
+                       Policy(space, groups * teams, on_gpu ? team_size : 1)
                            .set_scratch_size(tile.level, Kokkos::PerTeam(tile.bytes())),
                        OperatorKernel<Derivative>{source, pairs.couplings().channels_of_pair, tile,
-                                                  result, first, scale, axis});
+                                                  result, first, scale, axis, teams});
 }
 
 std::vector<double> components_of(const planewave::PlaneWaves& waves) {

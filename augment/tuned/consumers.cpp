@@ -22,6 +22,7 @@ struct Pass {
   PSAMMOS_LANE_FUNCTION static int thread() {
     return int(threadIdx.y * Machine::lanes + threadIdx.x);
   }
+  PSAMMOS_LANE_FUNCTION static int threads() { return int(blockDim.y * Machine::lanes); }
   PSAMMOS_LANE_FUNCTION static int wave() { return int(threadIdx.y); }
   KOKKOS_FUNCTION int tiles() const { return count / Matrix::rows; }
   KOKKOS_FUNCTION std::int64_t g_tiles() const {
@@ -40,12 +41,12 @@ struct Pass {
   }
 
   /// The channels that only pad stay zero from here on.
-  PSAMMOS_LANE_FUNCTION void clear(int threads) const {
-    for (int i = thread(); i < most_count * pitch; i += threads) Machine::scratch()[i] = 0;
+  PSAMMOS_LANE_FUNCTION void clear() const {
+    for (int i = thread(); i < most_count * pitch; i += threads()) Machine::scratch()[i] = 0;
   }
 
-  PSAMMOS_LANE_FUNCTION void fill(Point point, int threads) const {
-    source.for_channels(point, thread() / team_g, threads / team_g,
+  PSAMMOS_LANE_FUNCTION void fill(Point point) const {
+    source.for_channels(point, thread() / team_g, threads() / team_g,
                         [&](int channel, double value) PSAMMOS_INLINE_LAMBDA {
                           if (holds(channel)) table(channel - first, thread() % team_g) = value;
                         });
@@ -77,12 +78,12 @@ struct DensityKernel {
 
   template <class Member>
   __device__ void operator()(const Member& team) const {
-    pass.clear(threads);
+    pass.clear();
     for (std::int64_t tile = team.league_rank(); tile < pass.g_tiles();
          tile += team.league_size()) {
       const Point point = pass.source.point_at(tile * team_g + pass.thread() % team_g);
       Machine::sync_team();
-      pass.fill(point, threads);
+      pass.fill(point);
       Machine::sync_team();
       add_columns(tile * team_g + pass.wave() * Matrix::columns);
     }
@@ -157,21 +158,20 @@ struct IntegralKernel {
     const int g_teams = team.league_size() / groups;
     const int first_atom =
         (team.league_rank() / g_teams * team_blocks + pass.wave() % team_blocks) * Matrix::columns;
-    const int slices = smaller(waves / team_blocks, 4);
     const int slice = pass.wave() / team_blocks;
     const bool works = slice < slices && first_atom < pass.atoms.atoms;
     const Vector3 position =
         pass.atoms.positions[works ? first_atom + atom_in(Matrix::b_column(lane)) : 0];
     auto* weighted = reinterpret_cast<Weighted*>(&pass.table(most_count, 0));
     double sums[most_tiles][4] = {};
-    pass.clear(threads);
+    pass.clear();
     for (std::int64_t tile = team.league_rank() % g_teams; tile < pass.g_tiles(); tile += g_teams) {
       const Point point = pass.source.point_at(tile * team_g + pass.thread() % team_g);
       const Probe probe(point, potential, axis);
       Machine::sync_team();
       if (pass.thread() < team_g)
         weighted[pass.thread()] = {{point.g[0], point.g[1], point.g[2]}, probe};
-      pass.fill(point, threads);
+      pass.fill(point);
       Machine::sync_team();
       for (int g = slice * Matrix::depth + Matrix::inner(lane); works && g < team_g;
            g += slices * Matrix::depth)
@@ -220,6 +220,7 @@ struct IntegralKernel {
   Pass pass;
   int groups;
   int team_blocks;
+  int slices;
   const Value* potential;
   int axis;
   double* integrals;
@@ -301,19 +302,21 @@ struct StressKernel {
 
 /// Launches as many teams as run at once, for each of `groups` sets of atoms alike.
 template <class Kernel>
-void launch(const ExecutionSpace& space, const char* label, Kernel kernel, int groups = 1) {
+void launch(const ExecutionSpace& space, const char* label, Kernel kernel, int groups = 1,
+            int waves = Kernel::threads / Machine::lanes) {
   // 47 KB, which any GPU has.
   constexpr std::size_t bytes =
       sizeof(double) * most_count * pitch + sizeof(IntegralKernel::Weighted) * team_g;
   // A multiprocessor holds about this many threads.
   constexpr int threads_each = 2048;
+  const int resident = Kernel::resident * Kernel::threads / (waves * Machine::lanes);
   Pass& pass = kernel.pass;
-  const auto teams = clamped<std::int64_t>(
-      space.concurrency() / threads_each * Kernel::resident / groups, 1, pass.g_tiles());
+  const auto teams = clamped<std::int64_t>(space.concurrency() / threads_each * resident / groups,
+                                           1, pass.g_tiles());
   for (pass.first = 0; pass.first < pass.atoms.channels; pass.first += most_count) {
     pass.count = smaller(most_count, pass.atoms.channels - pass.first);
     Kokkos::TeamPolicy<ExecutionSpace, Kokkos::LaunchBounds<Kernel::threads, Kernel::resident>>
-    policy(space, int(groups * teams), Kernel::threads / Machine::lanes, int{Machine::lanes});
+    policy(space, int(groups * teams), waves, int{Machine::lanes});
     Kokkos::parallel_for(label, policy.set_scratch_size(0, Kokkos::PerTeam(bytes)), kernel);
   }
 }
@@ -330,10 +333,14 @@ void add_integrals(const ExecutionSpace& space, const Source& source, const Atom
                    const Value* potential, int axis, double* integrals) {
   const int blocks = divide_up(atoms.atoms, int{Matrix::columns});
   const int groups = divide_up(blocks, int{IntegralKernel::waves});
+  const int team_blocks = divide_up(blocks, groups);
+  const int slices = smaller(IntegralKernel::waves / team_blocks, 4);
+  // Idle waves would load the schedulers unevenly, but too few fill the table slowly.
+  const int waves = larger(team_blocks * slices, IntegralKernel::waves / 2 + 1);
   launch(space, "psammos::augment::integrals",
          IntegralKernel{
-             {source, atoms, 0, 0}, groups, divide_up(blocks, groups), potential, axis, integrals},
-         groups);
+             {source, atoms, 0, 0}, groups, team_blocks, slices, potential, axis, integrals},
+         groups, waves);
 }
 
 void strain_derivative(const ExecutionSpace& space, const Source& source, const AtomBlocks& atoms,
