@@ -56,6 +56,8 @@ if(PSAMMOS_ENABLE_AUGMENT)
   target_link_libraries(psammos_scf_driver PUBLIC psammos_driver_support psammos::augment
                         PRIVATE PkgConfig::LIBXC)
   psammos_configure_target(psammos_scf_driver)
+  # Each of these short files would spend most of its time on Kokkos's headers.
+  set_target_properties(psammos_scf_driver PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
 
   add_executable(psammos-scf scf/main.cpp)
   target_link_libraries(psammos-scf PRIVATE psammos_scf_driver)
