@@ -26,15 +26,30 @@ constexpr std::pair<const char*, const char*> spellings[] = {{"pz", "PZ"},
 }  // namespace
 
 struct Functional::Part {
-  Part(int number, double factor) : scale(factor) {
+  struct Values {
+    double per_electron[chunk];
+    double by_density[chunk];
+    double by_sigma[chunk];
+  };
+
+  explicit Part(int number) {
     require(xc_func_init(&handle, number, XC_UNPOLARIZED) == 0, "libxc has no functional ", number);
   }
   Part(const Part&) = delete;
   Part& operator=(const Part&) = delete;
   ~Part() { xc_func_end(&handle); }
 
+  /// An LDA takes no sigma.
+  Values at(std::size_t count, const double* density, const double* sigma = nullptr) const {
+    Values values{};
+    sigma == nullptr
+        ? xc_lda_exc_vxc(&handle, count, density, values.per_electron, values.by_density)
+        : xc_gga_exc_vxc(&handle, count, density, sigma, values.per_electron, values.by_density,
+                         values.by_sigma);
+    return values;
+  }
+
   xc_func_type handle{};
-  double scale;
 };
 
 std::string functional_named(const std::string& spelling, const std::string& source) {
@@ -50,41 +65,48 @@ std::string functional_named(const std::string& spelling, const std::string& sou
        "' is not supported; input_dft may be PZ, PW, PBE or PBESOL");
 }
 
-Functional::Functional(const std::string& name) : name_(name) {
-  const auto part = [](int number, double scale = 1) {
-    return std::make_shared<Part>(number, scale);
-  };
-  local_ = {part(XC_LDA_X), part(name == "PZ" ? XC_LDA_C_PZ : XC_LDA_C_PW)};
-  // pw.x adds the gradient's part to the LDA, whose constants differ from those within libxc's PBE.
-  if (name.starts_with("PBE")) {
-    correction_ = {part(name == "PBE" ? XC_GGA_X_PBE : XC_GGA_X_PBE_SOL), part(XC_LDA_X, -1),
-                   part(name == "PBE" ? XC_GGA_C_PBE : XC_GGA_C_PBE_SOL),
-                   part(XC_LDA_C_PW_MOD, -1)};
-  }
+Functional::Functional(const std::string& name)
+    : name_(name),
+      exchange_(std::make_shared<Part>(XC_LDA_X)),
+      correlation_(std::make_shared<Part>(name == "PZ" ? XC_LDA_C_PZ : XC_LDA_C_PW)) {
+  if (!name.starts_with("PBE")) return;
+  gga_exchange_ = std::make_shared<Part>(name == "PBE" ? XC_GGA_X_PBE : XC_GGA_X_PBE_SOL);
+  gga_correlation_ = std::make_shared<Part>(name == "PBE" ? XC_GGA_C_PBE : XC_GGA_C_PBE_SOL);
+  lda_within_gga_ = std::make_shared<Part>(XC_LDA_C_PW_MOD);
 }
 
 void Functional::evaluate(const std::vector<double>& density, const std::vector<double>& sigma,
                           std::size_t first, std::size_t count, Values& values) const {
-  double size[chunk];
-  for (std::size_t i = 0; i < count; ++i) size[i] = std::abs(density[first + i]);
-  const auto add = [&](const Part& part, const auto& counts) {
-    double per_electron[chunk] = {};
-    double by_density[chunk] = {};
-    double by_sigma[chunk] = {};
-    part.handle.info->family == XC_FAMILY_LDA
-        ? xc_lda_exc_vxc(&part.handle, count, size, per_electron, by_density)
-        : xc_gga_exc_vxc(&part.handle, count, size, &sigma[first], per_electron, by_density,
-                         by_sigma);
-    for (std::size_t i = 0; i < count; ++i) {
-      if (!counts(i)) continue;
-      values.energy[first + i] += part.scale * per_electron[i] * density[first + i];
-      values.by_density[first + i] += part.scale * by_density[i];
-      values.by_sigma[first + i] += part.scale * by_sigma[i];
-    }
-  };
-  for (const auto& part : local_) add(*part, [&](std::size_t i) { return size[i] > 1e-10; });
-  for (const auto& part : correction_)
-    add(*part, [&](std::size_t i) { return size[i] > 1e-6 && sigma[first + i] > 1e-10; });
+  double n[chunk] = {};
+  for (std::size_t i = 0; i < count; ++i) n[i] = std::abs(density[first + i]);
+  const Part::Values x = exchange_->at(count, n);
+  const Part::Values c = correlation_->at(count, n);
+  for (std::size_t i = 0; i < count; ++i) {
+    if (n[i] <= 1e-10) continue;
+    values.energy[first + i] = (x.per_electron[i] + c.per_electron[i]) * density[first + i];
+    values.by_density[first + i] = x.by_density[i] + c.by_density[i];
+  }
+  if (!has_gradient()) return;
+
+  const Part::Values gga_x = gga_exchange_->at(count, n, &sigma[first]);
+  const Part::Values gga_c = gga_correlation_->at(count, n, &sigma[first]);
+  const Part::Values inner = lda_within_gga_->at(count, n);
+  for (std::size_t i = 0; i < count; ++i) {
+    if (n[i] <= 1e-6 || sigma[first + i] <= 1e-10) continue;
+    const double h = gga_c.per_electron[i] - inner.per_electron[i];
+    const double h_potential = gga_c.by_density[i] - inner.by_density[i];
+    // PBE's term H depends on the reduced gradient and on the LDA's energy, whose constants have
+    // fewer digits in pw.x than in libxc. That is worth 2e-8 Ry per electron, so H is moved to the
+    // density at which libxc's LDA has pw.x's value.
+    const double shift =
+        (c.per_electron[i] - inner.per_electron[i]) / (inner.by_density[i] - inner.per_electron[i]);
+    const double moved_h =
+        h + shift * (h_potential - h + 7.0 / 3 * sigma[first + i] * gga_c.by_sigma[i] / n[i]);
+    values.energy[first + i] +=
+        (gga_x.per_electron[i] - x.per_electron[i] + moved_h) * density[first + i];
+    values.by_density[first + i] += gga_x.by_density[i] - x.by_density[i] + h_potential;
+    values.by_sigma[first + i] = gga_x.by_sigma[i] + gga_c.by_sigma[i];
+  }
 }
 
 Functional::Values Functional::evaluate(const std::vector<double>& density,

@@ -23,7 +23,7 @@ class Functional {
   explicit Functional(const std::string& name);
 
   const std::string& name() const { return name_; }
-  bool has_gradient() const { return !correction_.empty(); }
+  bool has_gradient() const { return gga_exchange_ != nullptr; }
 
   /// With pw.x's treatment of small and negative densities.
   Values evaluate(const std::vector<double>& density, const std::vector<double>& sigma) const;
@@ -35,8 +35,11 @@ class Functional {
                 std::size_t first, std::size_t count, Values& values) const;
 
   std::string name_;
-  std::vector<std::shared_ptr<const Part>> local_;
-  std::vector<std::shared_ptr<const Part>> correction_;
+  std::shared_ptr<const Part> exchange_;
+  std::shared_ptr<const Part> correlation_;
+  std::shared_ptr<const Part> gga_exchange_;
+  std::shared_ptr<const Part> gga_correlation_;
+  std::shared_ptr<const Part> lda_within_gga_;
 };
 
 }  // namespace psammos::scf
