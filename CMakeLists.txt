@@ -23,6 +23,7 @@ endif()
 
 add_subdirectory(core)
 add_subdirectory(grid)
+add_subdirectory(md_reduce)
 if(PSAMMOS_ENABLE_PLANEWAVE)
   add_subdirectory(planewave)
 endif()

@@ -3,8 +3,12 @@ target_include_directories(psammos_cp2k_client PUBLIC ${CMAKE_CURRENT_SOURCE_DIR
 target_link_libraries(psammos_cp2k_client PUBLIC psammos_cp2k_objects ${CMAKE_DL_LIBS})
 psammos_configure_target(psammos_cp2k_client)
 
-add_executable(psammos-bench main.cpp grid_benchmark.cpp)
-target_link_libraries(psammos-bench PRIVATE psammos_cp2k_client psammos_driver_support)
+add_executable(psammos-bench main.cpp grid_benchmark.cpp md_reduce_benchmark.cpp)
+if(PSAMMOS_ON_GPU)
+  target_sources(psammos-bench PRIVATE usual_centres_gpu.cpp)
+endif()
+target_link_libraries(psammos-bench PRIVATE psammos_cp2k_client psammos_driver_support
+                      psammos::md_reduce)
 psammos_configure_target(psammos-bench)
 
 if(PSAMMOS_ENABLE_AUGMENT)

@@ -2,6 +2,7 @@
 
 #include "augment_benchmark.hpp"
 #include "grid_benchmark.hpp"
+#include "md_reduce_benchmark.hpp"
 #include "planewave_benchmark.hpp"
 #include "support/command_line.hpp"
 
@@ -64,17 +65,26 @@ void add_augment([[maybe_unused]] CLI::App& app,
 #endif
 }
 
+void add_md_reduce(CLI::App& app, int& repeats) {
+  CLI::App& command =
+      *app.add_subcommand("md_reduce", "Centres of mass beside NAMD's scheme and CUB");
+  add_repeats(command, repeats);
+  command.callback(drivers::with_kokkos([&] { bench::run_md_reduce_benchmark(repeats); }));
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   bench::GridSettings grid;
   bench::PlanewaveSettings planewave;
   bench::AugmentSettings augment;
+  int md_reduce_repeats = 5;
   return drivers::run_command_line(argc, argv, "psammos-bench",
                                    "Times a module of psammos beside its peer.",
                                    [&](CLI::App& app) {
                                      add_grid(app, grid);
                                      add_planewave(app, planewave);
                                      add_augment(app, augment);
+                                     add_md_reduce(app, md_reduce_repeats);
                                    });
 }

@@ -31,6 +31,17 @@ add_executable(psammos-example-grid embed_grid.cpp)
 target_link_libraries(psammos-example-grid PRIVATE psammos::grid)
 psammos_configure_target(psammos-example-grid)
 
+add_executable(psammos-com
+  com/analysis.cpp
+  com/data_file.cpp
+  com/dump_file.cpp
+  com/main.cpp
+  com/report.cpp
+  com/selection.cpp)
+target_link_libraries(psammos-com PRIVATE psammos_driver_support psammos::md_reduce)
+psammos_configure_target(psammos-com)
+set_target_properties(psammos-com PROPERTIES UNITY_BUILD ON)
+
 if(PSAMMOS_ENABLE_AUGMENT)
   pkg_check_modules(LIBXC REQUIRED IMPORTED_TARGET libxc)
   add_library(psammos_scf_driver STATIC

@@ -16,6 +16,8 @@ add_executable(psammos-tests
   grid/drop_in_test.cpp
   grid/kernels_test.cpp
   grid/recording_test.cpp
+  md_reduce/driver_test.cpp
+  md_reduce/groups_test.cpp
   reference/cp2k_test.cpp
   support/direct_evaluation.cpp
   support/files.cpp
@@ -53,9 +55,10 @@ if(PSAMMOS_ENABLE_AUGMENT)
 endif()
 target_include_directories(psammos-tests PRIVATE . ${PROJECT_SOURCE_DIR})
 target_link_libraries(psammos-tests PRIVATE psammos_grid_driver psammos_cp2k_client
-                      psammos_cp2k_objects Catch2::Catch2)
+                      psammos_cp2k_objects psammos::md_reduce Catch2::Catch2)
 psammos_configure_target(psammos-tests)
-add_dependencies(psammos-tests psammos-grid psammos-bench psammos-example-grid psammos_cp2k)
+add_dependencies(psammos-tests psammos-grid psammos-com psammos-bench psammos-example-grid
+                 psammos_cp2k)
 
 # A program linked with CUDA cannot start without a driver, so it is not run at build time.
 catch_discover_tests(psammos-tests DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}

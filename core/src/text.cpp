@@ -1,10 +1,12 @@
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <charconv>
 #include <cmath>
 #include <fstream>
 #include <psammos/core/text.hpp>
 #include <system_error>
+#include <utility>
 
 namespace psammos {
 namespace {
@@ -23,21 +25,33 @@ char lower_letter(char c) { return 'A' <= c && c <= 'Z' ? char(c - 'A' + 'a') : 
 
 void append_fields(std::string_view text, std::string_view separators,
                    std::vector<std::string_view>& fields) {
-  for (auto begin = text.find_first_not_of(separators); begin != std::string_view::npos;) {
-    const auto end = text.find_first_of(separators, begin);
-    fields.push_back(text.substr(begin, end - begin));
-    begin = text.find_first_not_of(separators, end);
+  // A table, since the searches of string_view make a call per character.
+  std::array<bool, 256> table{};
+  for (const unsigned char separator : separators) table[separator] = true;
+  const auto separates = [&](unsigned char c) { return table[c]; };
+  for (auto end = text.begin();;) {
+    const auto begin = std::find_if_not(end, text.end(), separates);
+    if (begin == text.end()) return;
+    end = std::find_if(begin, text.end(), separates);
+    fields.emplace_back(begin, end);
   }
 }
 
-std::string read_whole(const std::filesystem::path& file) {
+std::unique_ptr<std::istream> open(const std::filesystem::path& file) {
   require(!std::filesystem::is_directory(file), "cannot read ", file.string(), ": it is a folder");
-  const std::ifstream in(file, std::ios::binary);
-  if (!in) fail("cannot read ", file.string(), ": ", std::generic_category().message(errno));
+  auto in = std::make_unique<std::ifstream>(file, std::ios::binary);
+  if (!*in) fail("cannot read ", file.string(), ": ", std::generic_category().message(errno));
+  return in;
+}
+
+std::string read_whole(const std::filesystem::path& file) {
   std::ostringstream text;
-  text << in.rdbuf();
+  text << open(file)->rdbuf();
   return text.str();
 }
+
+/// Of a streamed file. No line is longer.
+constexpr std::size_t block_bytes = 1 << 20;
 
 }  // namespace
 
@@ -92,8 +106,29 @@ TextReader::TextReader(const std::filesystem::path& file)
 
 TextReader::TextReader(std::string name, std::string text)
     : name_(std::move(name)), text_(std::move(text)) {
+  check_text();
+}
+
+TextReader::TextReader(const std::filesystem::path& file, Streaming)
+    : rest_(open(file)), name_(file.string()) {
+  refill();
+  check_text();
+}
+
+void TextReader::refill() {
+  if (!rest_ || text_.size() - position_ > block_bytes) return;
+  text_.erase(0, std::exchange(position_, 0));
+  const std::size_t kept = text_.size();
+  text_.resize(kept + 4 * block_bytes);
+  rest_->read(text_.data() + kept, 4 * block_bytes);
+  require(!rest_->bad(), "cannot read ", name_);
+  text_.resize(kept + rest_->gcount());
+  if (rest_->eof()) rest_.reset();
+}
+
+void TextReader::check_text() {
   require(text_.find('\0') == std::string::npos, name_,
-          " is binary or UTF-16; save it as ASCII or UTF-8 text");
+          " is binary, compressed or UTF-16; save it as ASCII or UTF-8 text");
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (text_.starts_with(byte_order_mark)) position_ = byte_order_mark.size();
 }
@@ -101,22 +136,31 @@ TextReader::TextReader(std::string name, std::string text)
 bool TextReader::next_line() {
   fields_.clear();
   line_ = {};
+  refill();
   if (position_ == text_.size()) return false;
   const std::string_view rest = std::string_view(text_).substr(position_);
-  line_ = rest.substr(0, rest.find_first_of("\r\n"));
+  const auto end =
+      std::find_if(rest.begin(), rest.end(), [](char c) { return c == '\n' || c == '\r'; });
+  line_ = rest.substr(0, end - rest.begin());
   const std::size_t line_end = rest.substr(line_.size()).starts_with("\r\n") ? 2 : 1;
   position_ = std::min(position_ + line_.size() + line_end, text_.size());
   ++line_number_;
+  if (rest_ && line_.size() >= block_bytes) fail("the line is longer than ", block_bytes, " bytes");
   append_fields(line_, " \t", fields_);
   return true;
 }
 
+void TextReader::drop_comment(std::string_view comment_marks) {
+  const auto mark =
+      comment_marks.empty() ? std::string_view::npos : line_.find_first_of(comment_marks);
+  if (mark == std::string_view::npos) return;
+  line_ = line_.substr(0, mark);
+  fields_ = split(line_);
+}
+
 bool TextReader::next_record(std::string_view comment_marks) {
   while (next_line()) {
-    if (const auto mark = line_.find_first_of(comment_marks); mark != std::string_view::npos) {
-      line_ = line_.substr(0, mark);
-      fields_ = split(line_);
-    }
+    drop_comment(comment_marks);
     if (!fields_.empty()) return true;
   }
   return false;
@@ -138,12 +182,17 @@ double TextReader::real(std::size_t index, std::string_view what) const {
 }
 
 int TextReader::integer(std::size_t index, std::string_view what, int lowest, int highest) const {
+  return int(long_integer(index, what, lowest, highest));
+}
+
+std::int64_t TextReader::long_integer(std::size_t index, std::string_view what, std::int64_t lowest,
+                                      std::int64_t highest) const {
   const auto value = parse_integer(field(index, what));
   if (!value || *value < lowest || *value > highest) {
     fail(what, " must be a whole number from ", lowest, " to ", highest, ", not '", fields_[index],
          "'");
   }
-  return int(*value);
+  return *value;
 }
 
 }  // namespace psammos

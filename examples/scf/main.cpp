@@ -26,7 +26,9 @@ void run(const std::string& input_file, const std::string& json_file) {
   results["input"] = input_file;
   scf::print_results(results);
   print_timings(timings, timer.seconds());
-  if (!json_file.empty()) drivers::write_json(json_file, results);
+  if (!json_file.empty())
+    write_file(json_file,
+               [&](std::ostream& out) { out << drivers::json_text(results, 1) << '\n'; });
 }
 
 }  // namespace

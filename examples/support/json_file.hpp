@@ -17,10 +17,9 @@ inline void check_output(const std::filesystem::path& file,
     require(!equivalent(file, input, missing), file.string(), " is also an input");
 }
 
-inline void write_json(const std::filesystem::path& file, const nlohmann::ordered_json& json) {
-  write_file(file, [&](std::ostream& out) {
-    out << json.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
-  });
+/// Bytes of names that are not UTF-8 become replacement characters.
+inline std::string json_text(const nlohmann::ordered_json& json, int indent = -1) {
+  return json.dump(indent, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 }  // namespace psammos::drivers
