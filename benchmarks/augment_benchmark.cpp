@@ -32,7 +32,7 @@ planewave::PlaneWaves sphere_of(double count) {
 template <class Layout>
 Kokkos::View<double***, Layout, MemorySpace> gaussians(const DeviceArray<double>& lengths,
                                                        bool slopes) {
-  const Kokkos::View<double***, Layout, MemorySpace> view("radial", 21, 5, lengths.size());
+  Kokkos::View<double***, Layout, MemorySpace> view("radial", 21, 5, lengths.size());
   planewave::for_each_element(
       ExecutionSpace(), "gaussians", std::int64_t(lengths.size()), 21 * 5,
       KOKKOS_LAMBDA(std::int64_t shell, std::int64_t i) {

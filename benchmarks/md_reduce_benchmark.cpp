@@ -63,12 +63,15 @@ double measure_bandwidth(int repeats) {
 }
 
 struct Race {
-  /// Calls follow each other with no wait, as in an MD step.
+  /// Calls follow each other with no wait, as in an MD step, unless each is `awaited`.
   template <class Call>
   double microseconds(std::int64_t members, const Call& call) const {
     const auto calls = clamped<std::int64_t>((on_gpu ? 200'000'000 : 2'000'000) / members, 1, 200);
     return 1e6 / double(calls) * median_seconds(repeats, [&] {
-             for (std::int64_t i = 0; i < calls; ++i) call();
+             for (std::int64_t i = 0; i < calls; ++i) {
+               call();
+               if (awaited) wait_for(ExecutionSpace());
+             }
            });
   }
 
@@ -122,6 +125,7 @@ struct Race {
 
   int repeats;
   double bandwidth;
+  bool awaited = false;
 };
 
 }  // namespace
@@ -141,6 +145,9 @@ void run_md_reduce_benchmark(int repeats) {
     race("one group", {size});
     race("two groups", {size, size / 2});
   }
+  const Race one_by_one{repeats, race.bandwidth, true};
+  for (const std::int64_t size : {100, 1000, 10000})
+    one_by_one("two groups, each awaited", {size, size / 2});
   race("one group", {10'000'000});
   if (on_gpu) race("one group", {100'000'000});
   for (const std::size_t count : {1000, 10'000, 100'000, 1'000'000})

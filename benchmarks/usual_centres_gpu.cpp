@@ -105,14 +105,14 @@ void UsualCentres::by_pairs() {
       using Kernel = PairKernel<decltype(count){}>;
       const std::int64_t* own = &offsets_[g];
       const std::int64_t longest = larger(own[1] - own[0], own[count] - own[1]);
-      GpuQueue::launch_in_order(
-          space, "usual_centres", int(divide_up<std::int64_t>(longest, Kernel::threads)),
-          Kernel{arrays_,
-                 {own[0], own[1], own[count]},
-                 sums_.data(),
-                 arrivals_.data(),
-                 centres.data() + g,
-                 host_visible_.size() > 0 ? host_visible_.data() + g : nullptr});
+      const Kernel kernel{arrays_,
+                          {own[0], own[1], own[count]},
+                          sums_.data(),
+                          arrivals_.data(),
+                          centres.data() + g,
+                          host_visible_.size() > 0 ? host_visible_.data() + g : nullptr};
+      const int teams = int(divide_up<std::int64_t>(longest, Kernel::threads));
+      run_gpu_kernel<<<teams, Kernel::threads, 0, stream_of(space)>>>(kernel);
     };
     g + 1 < centres.size() ? launch(Fixed<2>{}) : launch(Fixed<1>{});
   }

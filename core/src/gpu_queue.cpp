@@ -1,5 +1,4 @@
 #include <array>
-#include <optional>
 #include <psammos/core/error.hpp>
 #include <psammos/core/gpu_queue.hpp>
 
@@ -96,17 +95,6 @@ void GpuQueue::join(const ExecutionSpace& space) {
 }
 
 void GpuQueue::switch_to(int stream) { streams_->current = stream % streams_->side.size(); }
-
-void GpuQueue::launch_in_order(const ExecutionSpace& space, const char* label, const void* function,
-                               int teams, int threads, void* argument) {
-  if (teams == 0) return;
-  std::optional<ProfilingRegion> region;
-  if (Kokkos::Tools::profileLibraryLoaded()) region.emplace(label);
-  check(PSAMMOS_GPU_API(SetDevice)(device_of(space)), "selecting the device");
-  check(PSAMMOS_GPU_API(LaunchKernel)(function, dim3(teams), dim3(threads), &argument, 0,
-                                      stream_of(space)),
-        label);
-}
 
 void GpuQueue::launch(const char* label, const void* function, int teams, int threads,
                       std::size_t scratch_bytes, void* argument) {

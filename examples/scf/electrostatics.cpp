@@ -37,7 +37,7 @@ void add_short_range(const Structure& structure, const std::vector<double>& char
 
 Field hartree_potential(const Sphere& sphere, const Field& density) {
   const Waves waves = sphere.waves();
-  const Field potential = zeros<Complex>(density.size());
+  Field potential = zeros<Complex>(density.size());
   for_each(
       density.size(), KOKKOS_LAMBDA(std::int64_t g) {
         if (g > 0) potential(g) = 4 * pi / dot(waves(g), waves(g)) * density(g);

@@ -6,7 +6,7 @@ namespace psammos::scf {
 namespace {
 
 Field derivative(const Waves& waves, const Field& field, int axis) {
-  const Field result = zeros<Complex>(field.size());
+  Field result = zeros<Complex>(field.size());
   for_each(
       field.size(),
       KOKKOS_LAMBDA(std::int64_t g) { result(g) = Complex(0, waves(g)[axis]) * field(g); });

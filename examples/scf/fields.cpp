@@ -19,7 +19,7 @@ double Sphere::integral(const Field& a, const Field& b) const {
 }
 
 Field add(const Field& a, const Field& b, double scale) {
-  const Field sum = zeros<Complex>(a.size());
+  Field sum = zeros<Complex>(a.size());
   for_each(
       a.size(), KOKKOS_LAMBDA(std::int64_t g) { sum(g) = a(g) + scale * b(g); });
   return sum;
@@ -57,7 +57,7 @@ GridValues Grid::to_real_space(const Field& field) const {
         box(to_g(g)) = field(g);
       });
   transforms_[int(Toward::real_space)].run({}, box.data(), box.data());
-  const GridValues values = zeros<double>(points());
+  GridValues values = zeros<double>(points());
   for_each(
       points(), KOKKOS_LAMBDA(std::int64_t i) { values(i) = box(i).real(); });
   return values;
@@ -69,7 +69,7 @@ Field Grid::to_field(const GridValues& values) const {
   for_each(
       points(), KOKKOS_LAMBDA(std::int64_t i) { box(i) = values(i) / double(box.size()); });
   transforms_[int(Toward::reciprocal_space)].run({}, box.data(), box.data());
-  const Field field = zeros<Complex>(field_size_);
+  Field field = zeros<Complex>(field_size_);
   for_each(
       waves(), KOKKOS_LAMBDA(std::int64_t g) { field(g) = box(to_g(g)); });
   return field;

@@ -8,7 +8,7 @@ namespace {
 /// Kerker's damping of long waves, which the electrons screen.
 Field screened(const Sphere& sphere, const Field& residual, double screening, double least_factor) {
   const Waves waves = sphere.waves();
-  const Field result = zeros<Complex>(residual.size());
+  Field result = zeros<Complex>(residual.size());
   for_each(
       residual.size(), KOKKOS_LAMBDA(std::int64_t g) {
         const double square = dot(waves(g), waves(g));

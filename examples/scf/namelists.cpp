@@ -100,7 +100,7 @@ std::optional<std::string> Namelists::text(const std::string& key) {
 
 std::optional<double> Namelists::real(const std::string& key, double lowest, double highest) {
   if (!has(key)) return {};
-  const auto value = parse_real(*text(key));
+  const auto value = parse_real(text(key).value_or(""));
   if (!value || *value < lowest || *value > highest)
     fail(key, concat("must be a number from ", lowest, " to ", highest));
   return value;
@@ -108,7 +108,7 @@ std::optional<double> Namelists::real(const std::string& key, double lowest, dou
 
 std::optional<int> Namelists::integer(const std::string& key, int lowest, int highest) {
   if (!has(key)) return {};
-  const auto value = parse_integer(*text(key));
+  const auto value = parse_integer(text(key).value_or(""));
   if (!value || *value < lowest || *value > highest)
     fail(key, concat("must be a whole number from ", lowest, " to ", highest));
   return int(*value);
@@ -116,7 +116,7 @@ std::optional<int> Namelists::integer(const std::string& key, int lowest, int hi
 
 std::optional<bool> Namelists::logical(const std::string& key) {
   if (!has(key)) return {};
-  const auto value = parse_logical(*text(key));
+  const auto value = parse_logical(text(key).value_or(""));
   if (!value) fail(key, "must be .true. or .false.");
   return value;
 }

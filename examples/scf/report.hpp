@@ -1,8 +1,7 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
-
 #include "scf/calculation.hpp"
+#include "support/json_types.hpp"
 
 namespace psammos::scf {
 

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
 #include <psammos/core/error.hpp>
 #include <psammos/core/output_file.hpp>
+
+#include "support/json_types.hpp"
 
 namespace psammos::drivers {
 

@@ -10,11 +10,21 @@ struct PortableKernel {
   KOKKOS_FUNCTION void operator()(std::int64_t index) const {
     using Own = Sums<Reduction::width>;
     const Slot slot = pieces.slots[index];
-    const Own sums = Own::of_slot(reduction, slot, 0, 1);
-    if (index >= pieces.first_slot[0]) return reduction.finish(slot.group, sums);
-    const Split split = pieces.splits[index];
-    if (sums.hand_in(pieces, int(index), split))
-      reduction.finish(slot.group, Own::of_segments(pieces, split, 0, 1));
+    Own sums = Own::template of_slot<1>(reduction, slot, 0, 1);
+    if (index < pieces.first_slot[0]) {
+      // The last segment to arrive finishes the group.
+      const Split split = pieces.splits[index];
+      volatile double* partial = pieces.partial_sums;
+      Own::for_each([&](int i) { partial[index * Reduction::width + i] = sums.values[i]; });
+      Kokkos::memory_fence();
+      if (Kokkos::atomic_fetch_add(pieces.arrivals + split.first, 1) + 1 < split.count) return;
+      pieces.arrivals[split.first] = 0;
+      Kokkos::memory_fence();
+      sums = {};
+      for (std::int64_t segment = split.first; segment < split.first + split.count; ++segment)
+        Own::for_each([&](int i) { sums.values[i] += partial[segment * Reduction::width + i]; });
+    }
+    reduction.finish(slot.group, sums);
   }
 
   Pieces pieces;

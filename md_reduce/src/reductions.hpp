@@ -8,13 +8,14 @@ namespace psammos::md_reduce::detail {
 /// Each choice of type lies outside a batch, so that its loads are all under way at once.
 struct AtomLoader {
   /// Masses are zero for the members that are not there.
-  KOKKOS_FORCEINLINE_FUNCTION void load(const Members& members, Vector3 (&positions)[batch],
-                                        double (&masses)[batch]) const {
-    int atom[batch];
-    for_batch([&](int i) PSAMMOS_INLINE_LAMBDA {
+  template <int N>
+  KOKKOS_FORCEINLINE_FUNCTION void load(const Members<N>& members, Vector3 (&positions)[N],
+                                        double (&masses)[N]) const {
+    int atom[N];
+    Members<N>::for_each([&](int i) PSAMMOS_INLINE_LAMBDA {
       atom[i] = indices != nullptr ? indices[members.at(i)] : int(members.at(i));
     });
-    for_batch([&](int i) PSAMMOS_INLINE_LAMBDA {
+    Members<N>::for_each([&](int i) PSAMMOS_INLINE_LAMBDA {
       for (int axis = 0; axis < 3; ++axis)
         positions[i][axis] = atoms.positions.first[axis][atom[i] * atoms.positions.stride];
       masses[i] = mass_of(atoms.masses, atom[i]);
@@ -34,13 +35,13 @@ struct AtomLoader {
     } else if (kind == Kind::int64) {
       unwrap<std::int64_t>(atom, positions);
     }
-    for_batch([&](int i) PSAMMOS_INLINE_LAMBDA { masses[i] = members.has(i) ? masses[i] : 0; });
+    Members<N>::for_each([&](int i)
+                             PSAMMOS_INLINE_LAMBDA { masses[i] = members.has(i) ? masses[i] : 0; });
   }
 
-  template <class Count>
-  KOKKOS_FORCEINLINE_FUNCTION void unwrap(const int (&atom)[batch],
-                                          Vector3 (&positions)[batch]) const {
-    for_batch([&](int i) PSAMMOS_INLINE_LAMBDA {
+  template <class Count, int N>
+  KOKKOS_FORCEINLINE_FUNCTION void unwrap(const int (&atom)[N], Vector3 (&positions)[N]) const {
+    Members<N>::for_each([&](int i) PSAMMOS_INLINE_LAMBDA {
       for (int axis = 0; axis < 3; ++axis) {
         const Count count =
             static_cast<const Count*>(atoms.images.first[axis])[atom[i] * atoms.images.stride];
@@ -49,10 +50,10 @@ struct AtomLoader {
     });
   }
 
-  template <class Word, int Bits>
-  KOKKOS_FORCEINLINE_FUNCTION void unwrap_packed(const int (&atom)[batch],
-                                                 Vector3 (&positions)[batch]) const {
-    for_batch([&](int i) PSAMMOS_INLINE_LAMBDA {
+  template <class Word, int Bits, int N>
+  KOKKOS_FORCEINLINE_FUNCTION void unwrap_packed(const int (&atom)[N],
+                                                 Vector3 (&positions)[N]) const {
+    Members<N>::for_each([&](int i) PSAMMOS_INLINE_LAMBDA {
       const Word word =
           static_cast<const Word*>(atoms.images.first[0])[atom[i] * atoms.images.stride];
       for (int axis = 0; axis < 3; ++axis) {
@@ -71,12 +72,13 @@ struct AtomLoader {
 struct CentreSums {
   static constexpr int width = 4;
 
-  KOKKOS_FORCEINLINE_FUNCTION void add(int /*group*/, const Members& members,
+  template <int N>
+  KOKKOS_FORCEINLINE_FUNCTION void add(int /*group*/, const Members<N>& members,
                                        Sums<width>& sums) const {
-    Vector3 positions[batch];
-    double masses[batch];
+    Vector3 positions[N];
+    double masses[N];
     loader.load(members, positions, masses);
-    for_batch([&](int i) PSAMMOS_INLINE_LAMBDA {
+    Members<N>::for_each([&](int i) PSAMMOS_INLINE_LAMBDA {
       for (int axis = 0; axis < 3; ++axis) sums.values[axis] += masses[i] * positions[i][axis];
       sums.values[3] += masses[i];
     });
@@ -108,12 +110,14 @@ struct CentreSums {
 struct GyrationSums {
   static constexpr int width = 6;
 
-  KOKKOS_FORCEINLINE_FUNCTION void add(int group, const Members& members, Sums<width>& sums) const {
+  template <int N>
+  KOKKOS_FORCEINLINE_FUNCTION void add(int group, const Members<N>& members,
+                                       Sums<width>& sums) const {
     const Vector3 centre = centres[group].position;
-    Vector3 positions[batch];
-    double masses[batch];
+    Vector3 positions[N];
+    double masses[N];
     loader.load(members, positions, masses);
-    for_batch([&](int i) PSAMMOS_INLINE_LAMBDA {
+    Members<N>::for_each([&](int i) PSAMMOS_INLINE_LAMBDA {
       const Vector3 d = psammos::add(positions[i], centre, -1);
       for (int axis = 0; axis < 3; ++axis) {
         sums.values[axis] += masses[i] * d[axis] * d[axis];

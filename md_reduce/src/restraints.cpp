@@ -13,8 +13,9 @@ using detail::Sums;
 struct SpringSums {
   static constexpr int width = 10;
 
-  KOKKOS_FUNCTION void add(int /*group*/, const Members& members, Sums<width>& sums) const {
-    for (int i = 0; i < detail::batch && members.has(i); ++i) {
+  template <int N>
+  KOKKOS_FUNCTION void add(int /*group*/, const Members<N>& members, Sums<width>& sums) const {
+    for (int i = 0; i < N && members.has(i); ++i) {
       const Spring spring = springs[members.at(i)];
       const Centre a = centres[spring.a];
       const bool to_point = spring.b == Spring::point;

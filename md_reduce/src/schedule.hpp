@@ -10,7 +10,7 @@ inline constexpr bool tuned = PSAMMOS_ENABLE_TUNED_KERNELS != 0;
 
 /// Threads per team of the tuned kernel, and members that each loads at once.
 inline constexpr int team_threads = 256;
-inline constexpr int batch = tuned ? 4 : 1;
+inline constexpr int batch = 4;
 
 /// The tuned kernel gives a small group of class c a team's 2^c neighbouring lanes.
 inline constexpr int classes = tuned ? 6 : 1;
@@ -36,10 +36,12 @@ struct Pieces {
   /// The segments come first, and then the small groups by class.
   const Slot* slots;
   const Split* splits;
-  /// [segment][sum]
+  /// [segment][sum]. For the tuned kernel, all bits are set between calls.
   double* partial_sums;
-  /// By first segment. The last to arrive finishes the group, and sets this back to zero.
+  /// For the portable kernel: by first segment, and zero between calls.
   int* arrivals;
+  /// The sizes of one or two short groups, which the tuned kernel takes with no table; else zeros.
+  int short_sizes[2];
   int first_slot[classes + 1];
   int first_team[classes + 1];
 };

@@ -1,7 +1,7 @@
 // A reduction says what is summed over a group's members, and what becomes of the sums:
 //
 //   static constexpr int width;
-//   void add(int group, const Members&, Sums<width>&) const;
+//   void add(int group, const Members<Count>&, Sums<width>&) const;
 //   void finish(int group, const Sums<width>&) const;
 #pragma once
 
@@ -11,19 +11,18 @@
 
 namespace psammos::md_reduce::detail {
 
-template <class Body>
-KOKKOS_FORCEINLINE_FUNCTION void for_batch(const Body& body) {
-  for_up_to(Fixed<batch - 1>{}, body);
-}
-
 /// A batch. Those past the end of a slot repeat its last member, so that all can be loaded.
+template <int Count>
 struct Members {
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION static void for_each(const Body& body) {
+    for_up_to(Fixed<Count - 1>{}, body);
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t at(int i) const {
-    return begin + smaller(first + i * step, size - 1);
+    return begin + (i == 0 ? first : smaller(first + i * step, size - 1));
   }
-  KOKKOS_FORCEINLINE_FUNCTION bool has(int i) const {
-    return batch == 1 || first + i * step < size;
-  }
+  KOKKOS_FORCEINLINE_FUNCTION bool has(int i) const { return i == 0 || first + i * step < size; }
 
   std::int64_t begin;
   int size;
@@ -41,38 +40,13 @@ struct Sums {
   }
 
   /// Of every `step`-th member of a slot.
-  template <class Reduction>
+  template <int Count, class Reduction>
   KOKKOS_FORCEINLINE_FUNCTION static Sums of_slot(const Reduction& reduction, const Slot& slot,
                                                   int first, int step) {
     Sums sums{};
-    for (; first < slot.size; first += batch * step)
-      reduction.add(slot.group, {slot.begin, slot.size, first, step}, sums);
+    for (; first < slot.size; first += Count * step)
+      reduction.add(slot.group, Members<Count>{slot.begin, slot.size, first, step}, sums);
     return sums;
-  }
-
-  /// Of every `step`-th segment, which other threads have written.
-  KOKKOS_FORCEINLINE_FUNCTION static Sums of_segments(const Pieces& pieces, const Split& split,
-                                                      int first, int step) {
-    Sums sums{};
-    for (; first < split.count; first += step) {
-      const volatile double* partial =
-          pieces.partial_sums + std::int64_t{split.first + first} * Width;
-      for_each([&](int i) PSAMMOS_INLINE_LAMBDA { sums.values[i] += partial[i]; });
-    }
-    return sums;
-  }
-
-  /// Hands in a segment's sums. True for the last of its group to do so.
-  KOKKOS_FORCEINLINE_FUNCTION bool hand_in(const Pieces& pieces, int segment,
-                                           const Split& split) const {
-    for_each([&](int i) PSAMMOS_INLINE_LAMBDA {
-      pieces.partial_sums[std::int64_t{segment} * Width + i] = values[i];
-    });
-    Kokkos::memory_fence();
-    if (Kokkos::atomic_fetch_add(pieces.arrivals + split.first, 1) + 1 < split.count) return false;
-    pieces.arrivals[split.first] = 0;
-    Kokkos::memory_fence();
-    return true;
   }
 
   double values[Width];

@@ -49,8 +49,8 @@ void apply_kinetic(const ExecutionSpace& space, const Reals<Policy>& kinetic,
 template <class Policy>
 void scatter(const ExecutionSpace& space, const IndexMap& map, ConstBands<Policy> psi,
              FftGrids<Policy> grids) {
-  const auto to_g = map.to_g();
-  const auto to_minus_g = map.to_minus_g();
+  const auto& to_g = map.to_g();
+  const auto& to_minus_g = map.to_minus_g();
   checked(psi, "psi", to_g.size(), psi.columns);
   zero_columns(space, checked(grids, "grids", map.grid_points(), psi.columns));
   for_each_element(
@@ -78,7 +78,7 @@ void multiply(const ExecutionSpace& space, const Reals<Policy>& potential, FftGr
 template <class Policy>
 void gather(const ExecutionSpace& space, const IndexMap& map, FftGrids<Policy> grids,
             Bands<Policy> h_psi) {
-  const auto to_g = map.to_g();
+  const auto& to_g = map.to_g();
   checked(h_psi, "h_psi", to_g.size(), h_psi.columns);
   checked(grids, "grids", map.grid_points(), h_psi.columns);
   for_each_element(

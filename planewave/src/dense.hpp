@@ -41,7 +41,7 @@ class DenseEigensolver {
 template <class Scalar, class Value>
 auto as_scalars(const Columns<Value>& bands) {
   using Result = std::conditional_t<std::is_const_v<Value>, const Scalar, Scalar>;
-  constexpr std::int64_t parts = sizeof(Value) / sizeof(Scalar);
+  constexpr std::int64_t parts = std::is_same_v<std::remove_const_t<Value>, Scalar> ? 1 : 2;
   return Columns<Result>(reinterpret_cast<Result*>(bands.data), parts * bands.rows, bands.columns,
                          parts * bands.stride);
 }

@@ -32,7 +32,7 @@ Analytic::Analytic(const std::vector<Vector3>& vectors, double volume, Sphere sp
 Species Analytic::species(const std::vector<int>& shells) const {
   const PairTable pairs({}, shells);
   const auto tabulate = [&](bool slopes) {
-    const Kokkos::View<double***, Kokkos::LayoutLeft, MemorySpace> view(
+    Kokkos::View<double***, Kokkos::LayoutLeft, MemorySpace> view(
         "radial", pairs.radial_pairs(), pairs.max_l() + 1, g_vectors.size());
     const auto host = Kokkos::create_mirror_view(view);
     for (std::size_t i = 0; i < host.size(); ++i) {

@@ -15,7 +15,7 @@ using Table = Kokkos::View<T**, Layout, MemorySpace>;
 
 template <class T, class Layout = Kokkos::LayoutLeft, class Element>
 Table<T, Layout> table_of(int rows, const Element& element) {
-  const Table<T, Layout> table("table", rows, 3);
+  Table<T, Layout> table("table", rows, 3);
   const auto host = Kokkos::create_mirror_view(table);
   for (int i = 0; i < 3 * rows; ++i) host(i / 3, i % 3) = T(element(i / 3, i % 3));
   Kokkos::deep_copy(table, host);

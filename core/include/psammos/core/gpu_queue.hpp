@@ -58,17 +58,7 @@ class GpuQueue {
            scratch_bytes, &kernel);
   }
 
-  /// Straight onto the instance's stream, for a kernel that is over in microseconds.
-  template <class Kernel>
-  static void launch_in_order(const ExecutionSpace& space, const char* label, int teams,
-                              Kernel kernel) {
-    launch_in_order(space, label, reinterpret_cast<const void*>(&run_gpu_kernel<Kernel>), teams,
-                    Kernel::threads, &kernel);
-  }
-
  private:
-  static void launch_in_order(const ExecutionSpace& space, const char* label, const void* function,
-                              int teams, int threads, void* argument);
   void launch(const char* label, const void* function, int teams, int threads,
               std::size_t scratch_bytes, void* argument);
 

@@ -50,6 +50,6 @@ struct Pseudopotential {
 
 /// Reads UPF version 1 or 2. Refuses PAW and fully relativistic files. An error names the file
 /// and the section.
-Pseudopotential read_upf(const std::filesystem::path& file);
+Pseudopotential read_upf(const std::filesystem::path& path);
 
 }  // namespace psammos::planewave
