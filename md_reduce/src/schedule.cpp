@@ -8,8 +8,6 @@ namespace {
 /// For one thread of the portable kernel, or two batches of the widest class.
 constexpr int largest_small = tuned ? (2 * batch) << (classes - 1) : on_gpu ? 64 : 4096;
 
-constexpr std::int64_t most_short = 32768;
-
 /// Short segments finish a small job soonest; long ones leave few partial sums of a large one.
 std::int64_t segment_size(std::int64_t members) {
   constexpr std::int64_t step = tuned ? team_threads * batch : largest_small;
@@ -54,13 +52,9 @@ Schedule::Schedule(const ExecutionSpace& space, const std::vector<std::int64_t>&
   pieces_.arrivals =
       (arrivals_ = upload(space, "psammos::md_reduce::arrivals", std::vector<int>(splits.size())))
           .data();
-  std::size_t segments = splits.size();
-  if (tuned && offsets.size() <= 3 && offsets.back() <= most_short) {
-    for (std::size_t g = 0; g + 1 < offsets.size(); ++g)
-      pieces_.short_sizes[g] = int(offsets[g + 1] - offsets[g]);
-    segments = offsets.back() / team_threads + 2;
-  }
-  const std::vector<double> unwritten(most_sums * segments,
+  for (std::size_t g = 0; offsets.size() <= 3 && g + 1 < offsets.size(); ++g)
+    pieces_.few_sizes[g] = int(offsets[g + 1] - offsets[g]);
+  const std::vector<double> unwritten(most_sums * splits.size(),
                                       std::bit_cast<double>(~std::uint64_t{0}));
   pieces_.partial_sums =
       (partial_sums_ = upload(space, "psammos::md_reduce::partial_sums", unwritten)).data();

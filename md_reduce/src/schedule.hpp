@@ -40,8 +40,8 @@ struct Pieces {
   double* partial_sums;
   /// For the portable kernel: by first segment, and zero between calls.
   int* arrivals;
-  /// The sizes of one or two short groups, which the tuned kernel takes with no table; else zeros.
-  int short_sizes[2];
+  /// The sizes of the groups if there are at most two, and otherwise zeros.
+  int few_sizes[2];
   int first_slot[classes + 1];
   int first_team[classes + 1];
 };

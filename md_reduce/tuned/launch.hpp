@@ -5,33 +5,44 @@
 #include <psammos/core/error.hpp>
 #include <psammos/core/gpu_queue.hpp>
 
+#if defined(KOKKOS_ARCH_HOPPER) || defined(KOKKOS_ARCH_BLACKWELL)
+#define PSAMMOS_HAS_CLUSTERS
+#endif
+
 namespace psammos::md_reduce::detail {
 
-/// From compute capability 9.0 on, a launch is set up while the kernel before it drains, or, if
-/// that one leaves room, while it runs.
+#ifdef PSAMMOS_HAS_CLUSTERS
+inline constexpr int largest_cluster = 8;
+#else
+inline constexpr int largest_cluster = 1;
+#endif
+
+/// From compute capability 9.0 on, a launch is set up while the kernel before it drains.
 template <class Kernel>
 __global__ void PSAMMOS_LAUNCH_BOUNDS(Kernel::threads, Kernel::resident_teams)
     run_after_predecessor(const Kernel kernel) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
-  if (Kernel::leaves_room) asm volatile("griddepcontrol.launch_dependents;");
 #endif
   kernel();
 }
 
 template <class Kernel>
-void launch(const ExecutionSpace& space, const char* label, int teams, Kernel kernel) {
+void launch(const ExecutionSpace& space, const char* label, int teams, Kernel kernel,
+            [[maybe_unused]] int cluster = 1) {
   if (teams == 0) return;
   std::optional<ProfilingRegion> region;
   if (Kokkos::Tools::profileLibraryLoaded()) region.emplace(label);
   const auto* function = reinterpret_cast<const void*>(&run_after_predecessor<Kernel>);
   void* argument = &kernel;
-#if defined(KOKKOS_ARCH_HOPPER) || defined(KOKKOS_ARCH_BLACKWELL)
-  cudaLaunchAttribute early{};
-  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  early.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t shape{
-      dim3(teams), dim3(Kernel::threads), 0, stream_of(space), &early, 1};
+#ifdef PSAMMOS_HAS_CLUSTERS
+  cudaLaunchAttribute attributes[2] = {};
+  attributes[0].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  attributes[0].val.programmaticStreamSerializationAllowed = 1;
+  attributes[1].id = cudaLaunchAttributeClusterDimension;
+  attributes[1].val.clusterDim = {unsigned(cluster), 1, 1};
+  const cudaLaunchConfig_t shape{dim3(teams), dim3(Kernel::threads), 0, stream_of(space),
+                                 attributes,  cluster > 1 ? 2U : 1U};
   const auto status = cudaLaunchKernelExC(&shape, function, &argument);
 #else
   const auto status = PSAMMOS_GPU_API(LaunchKernel)(function, dim3(teams), dim3(Kernel::threads),

@@ -1,22 +1,15 @@
 // A team takes one segment, or as many small groups of one class as it has lanes for.
 #pragma once
 
-#include <psammos/core/gpu.hpp>
-
-#include "../src/sums.hpp"
-#include "launch.hpp"
+#include "short_kernel.hpp"
 
 namespace psammos::md_reduce::detail {
 
-/// The short form is for one or two groups, where only latency counts: a thread takes one member.
-template <class Reduction, bool Short>
+template <class Reduction>
 struct TunedKernel {
-  using Machine = Gpu<>;
   using Own = Sums<Reduction::width>;
   static constexpr int threads = team_threads;
   static constexpr int resident_teams = 4;
-  static constexpr int waves = threads / Machine::lanes;
-  static constexpr bool leaves_room = Short;
   static constexpr long long unwritten = -1;
 
   struct Job {
@@ -26,42 +19,26 @@ struct TunedKernel {
   };
 
   PSAMMOS_LANE_FUNCTION void operator()() const {
-    const Job job = Short ? short_job() : listed_job();
+    const Job job = own_job();
     const int rank = Machine::thread() & (job.lanes - 1);
-    Own sums = Own::template of_slot<(Short ? 1 : batch)>(reduction, job.slot, rank, job.lanes);
+    Own sums = Own::template of_slot<batch>(reduction, job.slot, rank, job.lanes);
     add_lanes(sums, job.lanes);
-    if (job.lanes == threads) add_waves(sums);
+    if (job.lanes == threads) add_waves<threads>(sums);
     if (job.split.count > 1) {
       // The group's last team started after all the others, so it can wait for them.
       if (Machine::team() + 1 < job.split.first + job.split.count)
         return rank == 0 ? hand_in(sums) : void();
       if (rank != 0) sums = {};
-      const int collectors = Short ? Machine::lanes : threads;
-      if (rank >= collectors) return;
-      for (int segment = job.split.first + rank; segment < Machine::team(); segment += collectors)
+      for (int segment = job.split.first + rank; segment < Machine::team(); segment += threads)
         collect(segment, sums);
-      add_lanes(sums, collectors);
-      if (!Short) {
-        Machine::sync_team();
-        add_waves(sums);
-      }
+      add_lanes(sums, threads);
+      Machine::sync_team();
+      add_waves<threads>(sums);
     }
     if (rank == 0 && job.slot.size > 0) reduction.finish(job.slot.group, sums);
   }
 
-  PSAMMOS_LANE_FUNCTION Job short_job() const {
-    const int sizes[2] = {pieces.short_sizes[0], pieces.short_sizes[1]};
-    const int first_teams = divide_up(sizes[0], int{threads});
-    const bool second = Machine::team() >= first_teams;
-    const int size = second ? sizes[1] : sizes[0];
-    const Split split{second ? first_teams : 0, divide_up(size, int{threads})};
-    const int skipped = (Machine::team() - split.first) * threads;
-    return {{(second ? sizes[0] : 0) + skipped, smaller(size - skipped, int{threads}), int{second}},
-            split,
-            threads};
-  }
-
-  PSAMMOS_LANE_FUNCTION Job listed_job() const {
+  PSAMMOS_LANE_FUNCTION Job own_job() const {
     const int team = Machine::team();
     if (team < pieces.first_team[0]) return {pieces.slots[team], pieces.splits[team], threads};
     int lanes = 1;
@@ -103,23 +80,6 @@ struct TunedKernel {
     });
   }
 
-  PSAMMOS_LANE_FUNCTION static void add_lanes(Own& sums, int lanes) {
-    for (int mask = 1; mask < smaller(lanes, int{Machine::lanes}); mask *= 2)
-      Own::for_each([&](int i) PSAMMOS_INLINE_LAMBDA {
-        sums.values[i] += Machine::shuffle_xor(sums.values[i], mask);
-      });
-  }
-
-  /// Leaves the team's sums with its first thread.
-  PSAMMOS_LANE_FUNCTION static void add_waves(Own& sums) {
-    __shared__ Own of_wave[waves];
-    if (Machine::lane() == 0) of_wave[Machine::thread() / Machine::lanes] = sums;
-    Machine::sync_team();
-    if (Machine::thread() >= Machine::lanes) return;
-    sums = of_wave[Machine::lane() % waves];
-    add_lanes(sums, waves);
-  }
-
   Pieces pieces;
   Reduction reduction;
 };
@@ -127,12 +87,12 @@ struct TunedKernel {
 template <class Reduction>
 void reduce(const ExecutionSpace& space, const char* label, const Pieces& pieces,
             const Reduction& reduction) {
-  const int short_teams = divide_up(pieces.short_sizes[0], team_threads) +
-                          divide_up(pieces.short_sizes[1], team_threads);
-  if (short_teams > 0)
-    return launch(space, label, short_teams, TunedKernel<Reduction, true>{pieces, reduction});
-  launch(space, label, pieces.first_team[classes],
-         TunedKernel<Reduction, false>{pieces, reduction});
+  const int* sizes = pieces.few_sizes;
+  if (const int cluster = ShortKernel<Reduction>::cluster_for(larger(sizes[0], sizes[1]));
+      cluster > 0)
+    return launch(space, label, (sizes[1] > 0 ? 2 : 1) * cluster,
+                  ShortKernel<Reduction>{{sizes[0], sizes[1]}, cluster, reduction}, cluster);
+  launch(space, label, pieces.first_team[classes], TunedKernel<Reduction>{pieces, reduction});
 }
 
 }  // namespace psammos::md_reduce::detail

@@ -183,6 +183,17 @@ TEST_CASE("gyration is accurate for groups of any size that have drifted far",
   CHECK(largest_difference(found, expected, 1) < 1e-10);
 }
 
+TEST_CASE("one or two groups of any size get their centres", "[md_reduce][sanitizer]") {
+  for (const std::vector<int>& sizes :
+       std::vector<std::vector<int>>{{1}, {2048, 3}, {2049}, {3, 16384}, {9001, 700}, {16385, 1}}) {
+    System system(sizes, 500, 5);
+    Groups groups = system.groups();
+    groups.compute_centres({}, system.atoms());
+    CHECK(relative_difference(numbers_in(groups.host_centres({})), numbers_in(system.centres())) <
+          1e-13);
+  }
+}
+
 TEST_CASE("groups follow new indices, ranges and given masses", "[md_reduce]") {
   System system({2, 300, 6000}, 6302);
   const Atoms atoms = system.atoms();
