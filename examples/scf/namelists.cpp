@@ -33,6 +33,8 @@ Token next_token(const TextReader& text, std::string_view& rest) {
   if (rest.front() == '\'' || rest.front() == '"') return {Token::value, quoted_text(text, rest)};
   std::string word(rest.substr(0, std::max<std::size_t>(1, rest.find_first_of(" \t,=/!("))));
   rest.remove_prefix(word.size());
+  if (std::any_of(word.begin(), word.end(), [](unsigned char c) { return c > 127; }))
+    text.fail("'", word, "' is not ASCII; it may hold a no-break space or a curly quotation mark");
   if (word == "/" || equal_ignoring_case(word, "&end")) return {Token::slash};
   if (word.front() == '&') text.fail("the namelist before ", word, " is not closed with a slash");
   skip(rest, " \t");

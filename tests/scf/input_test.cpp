@@ -102,6 +102,7 @@ TEST_CASE("a pw.x input that cannot be followed is refused by name", "[scf][inpu
   refuses("&CONTROL", "&CONTROL calculation='relax'", "calculation = relax");
   refuses("K_POINTS", "HUBBARD atomic\nU Mg-3s 1\nK_POINTS", "'HUBBARD' is not a supported card");
   refuses("S crystal\n  Mg", "S crystal_sg\n  Mg", "crystal_sg is not supported");
+  refuses(" ecutwfc", "\u00a0ecutwfc", "no-break space");
   refuses("20.0", "20,5", "decimal point");
   refuses("20.0", "", "ecutwfc has no value");
   refuses("20.0", "40/2", "text follows the slash");
