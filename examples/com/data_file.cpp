@@ -138,7 +138,9 @@ class DataReader {
 
   void read_mass() {
     if (text_.fields().size() != 2) text_.fail("a line of Masses has a type and a mass");
-    if ((masses_[type_in(0)] = text_.real(1, "the mass")) < 0) text_.fail("the mass is negative");
+    const double mass = text_.real(1, "the mass");
+    if (mass < 0) text_.fail("the mass is negative");
+    masses_[type_in(0)] = mass;
   }
 
   /// Six columns may have a molecule or a charge, and seven be those of full or of sphere.
