@@ -42,10 +42,12 @@ void Calculation::run(const std::function<void(const Iteration&)>& report) {
     update_hamiltonians();
     // An error that is lost in the bands' own says nothing, so those are improved first.
     bool solved = false;
+    Field residual;
     for (bool trusted = false; !trusted;) {
       solved = diagonalise(tolerance);
-      next = sum_density();
-      last.error = hartree_energy(sphere, add(next, input.field, -1));
+      output.field = sum_density();
+      residual = add(output.field, input.field, -1);
+      last.error = hartree_energy(sphere, residual);
       require(std::isfinite(last.error), "the density is not finite in iteration ", last.number);
       const double goal = std::max(last.error, system.input.threshold);
       trusted = tolerance <= tolerance_for(goal, 2, system.electrons);
@@ -56,9 +58,7 @@ void Calculation::run(const std::function<void(const Iteration&)>& report) {
                   occupations.minus_ts;
     converged = solved && last.error < system.input.threshold;
     report(last);
-    output.field = next;
-    if (!converged)
-      timings.time("mixing", [&] { next = mixer.next(input.field, add(next, input.field, -1)); });
+    if (!converged) timings.time("mixing", [&] { next = mixer.next(input.field, residual); });
   }
   timings.time("potential", [&] { output = Density(system, output.field); });
   if (system.input.forces || system.input.stress)

@@ -15,12 +15,15 @@ KOKKOS_FORCEINLINE_FUNCTION double mass_of(const Masses& masses, std::int64_t at
                        : static_cast<const double*>(masses.data)[atom * masses.stride];
 }
 
+template <class View>
+auto* data_or_null(const View& view) {
+  return view.size() > 0 ? view.data() : nullptr;
+}
+
 struct GroupState {
   std::string name_of(int group) const;
 
-  const double* inverse_masses() const {
-    return options.inverse_masses.size() > 0 ? options.inverse_masses.data() : nullptr;
-  }
+  const double* inverse_masses() const { return data_or_null(options.inverse_masses); }
 
   /// Throws if an array of `size` atoms is too short for the groups.
   void check_reach(const char* array, std::int64_t size) const;

@@ -42,15 +42,10 @@ std::uint64_t highest_index(const ExecutionSpace& space, const int* indices, std
   return highest;
 }
 
-template <class T>
-T* data_or_null(T* data, std::size_t size) {
-  return size > 0 ? data : nullptr;
-}
-
 detail::AtomLoader loader_of(const GroupState& state, const Atoms& atoms) {
   Matrix3 steps{};
   for (int axis = 0; axis < 3; ++axis) steps[axis] = add({}, atoms.cell[axis], atoms.images.sign);
-  return {atoms, data_or_null(state.indices.data(), state.indices.size()), steps};
+  return {atoms, detail::data_or_null(state.indices), steps};
 }
 
 }  // namespace
@@ -118,8 +113,7 @@ void Groups::compute_centres(const ExecutionSpace& space, const Atoms& atoms) {
   state.check_reach("images", atoms.images.size);
   reduce(space, "psammos::md_reduce::centres", state.schedule.pieces(),
          detail::CentreSums{loader_of(state, atoms), state.inverse_masses(), state.centres.data(),
-                            data_or_null(state.host_visible.data(), state.host_visible.size()),
-                            state.fault.data()});
+                            detail::data_or_null(state.host_visible), state.fault.data()});
 }
 
 void Groups::compute_gyration(const ExecutionSpace& space, const Atoms& atoms) {

@@ -1,3 +1,4 @@
+#include <bit>
 #include <psammos/core/sort.hpp>
 #include <psammos/md_reduce/restraints.hpp>
 
@@ -84,8 +85,7 @@ Entries sort_entries(const ExecutionSpace& space, const detail::GroupState& grou
         atoms(entry) = indices.size() > 0 ? indices(member) : member;
         owners(entry) = low;
       });
-  int bits = 1;
-  while (groups.highest_atom >> bits > 0) ++bits;
+  const int bits = int(std::bit_width(unsigned(groups.highest_atom)));
   const DeviceArray<int> order = sort_keys(space, atoms, bits);
   Entries entries{atoms, gather(space, owners, order)};
   wait_for(space);
