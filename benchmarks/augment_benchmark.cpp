@@ -1,8 +1,6 @@
 #include "augment_benchmark.hpp"
 
-#include <cstdio>
 #include <numbers>
-#include <psammos/core/version.hpp>
 #include <psammos/planewave/elementwise.hpp>
 
 #include "support/numbers.hpp"
@@ -46,21 +44,30 @@ Kokkos::View<double***, Layout, MemorySpace> gaussians(const DeviceArray<double>
 }
 
 struct Race {
-  /// Each side leaves its answer where `read` finds it.
+  /// Each side leaves its answer where `read` finds it. `fill` is the time to write as much.
   template <class Ours, class Usual, class Read>
-  double operator()(const std::string& name, const Ours& ours, const Usual& usual,
-                    const Read& read) const {
-    const double our_time = median_seconds(repeats, ours);
+  void operator()(const std::string& name, const Ours& ours, const Usual& usual, const Read& read,
+                  double fill = NAN) const {
+    const double our_time = median_seconds(report.repeats(), ours);
     const Numbers our_result = read();
-    const double usual_time = median_seconds(repeats, usual);
-    std::printf("%-22s %10.3f %10.3f %6.2f %8.0e\n", name.c_str(), 1e3 * our_time, 1e3 * usual_time,
-                usual_time / our_time, drivers::relative_difference(our_result, read()));
-    std::fflush(stdout);
-    return our_time;
+    const double usual_time = median_seconds(report.repeats(), usual);
+    report.add({input,
+                name,
+                our_time,
+                {{"usual", usual_time, drivers::relative_difference(our_result, read())}},
+                fill / our_time});
   }
 
-  int repeats;
+  Report& report;
+  std::string input;
 };
+
+std::vector<Vector3> random_positions(int atoms, double volume) {
+  const Numbers noise = drivers::random_numbers(std::size_t{3} * atoms, 1);
+  std::vector<Vector3> positions(atoms);
+  for (int i = 0; i < 3 * atoms; ++i) positions[i / 3][i % 3] = std::cbrt(volume) * noise[i] / 2;
+  return positions;
+}
 
 /// Leaves Q(G) in `q`.
 void race_operator(const Race& race, const std::string& layout, const GVectors& g,
@@ -70,25 +77,21 @@ void race_operator(const Race& race, const std::string& layout, const GVectors& 
   const auto read = [&] {
     return download(space, DeviceArray<double>(&q(0, q.columns - 64), 64 * q.rows));
   };
-  const double fill = median_seconds(race.repeats, [&] { Kokkos::deep_copy(space, storage, 0.0); });
-  const double derivative = race(
+  const double fill =
+      median_seconds(race.report.repeats(), [&] { Kokkos::deep_copy(space, storage, 0.0); });
+  race(
       "derivative" + layout,
       [&] { compute_q_derivative(space, species.pairs, g, species.values, species.slopes, 1, q); },
-      [&] { usual.compute_q(q, 1); }, read);
-  const double plain = race(
+      [&] { usual.compute_q(q, 1); }, read, fill);
+  race(
       "Q(G)" + layout, [&] { compute_q(space, species.pairs, g, species.values, q); },
-      [&] { usual.compute_q(q); }, read);
-  std::printf("  these reach %.0f%% and %.0f%% of the write bandwidth, %.0f GB/s\n",
-              100 * fill / derivative, 100 * fill / plain, 8e-9 * double(storage.size()) / fill);
+      [&] { usual.compute_q(q); }, read, fill);
 }
 
 void race_consumers(const Race& race, const GVectors& g, const Species& species,
                     const UsualAugmentation& usual, Columns<double> q, int atoms) {
   const ExecutionSpace space;
-  const Numbers noise = drivers::random_numbers(std::size_t{3} * atoms, 1);
-  std::vector<Vector3> positions(atoms);
-  for (int i = 0; i < 3 * atoms; ++i)
-    positions[i / 3][i % 3] = std::cbrt(g.volume()) * noise[i] / 2;
+  const std::vector<Vector3> positions = random_positions(atoms, g.volume());
   const auto on_device = upload(space, "positions", positions);
   Augmentation ours(space, g, {species}, std::vector<int>(atoms), positions);
   const auto matrices = upload(space, "matrices", drivers::random_numbers(ours.packed_size(), 2));
@@ -132,10 +135,8 @@ void race_consumers(const Race& race, const GVectors& g, const Species& species,
 
 }  // namespace
 
-void run_augment_benchmark(const AugmentSettings& settings) {
+void run_augment_benchmark(const AugmentSettings& settings, Report& report) {
   const ExecutionSpace space;
-  std::printf("psammos %s on %s\n18 projectors. Milliseconds, medians of %d runs.\n",
-              version().c_str(), describe_back_end().c_str(), settings.repeats);
   const Numbers suitable = on_gpu ? Numbers{1e5, 1e6, 4e6} : Numbers{1e5};
   for (const double count : settings.g_vectors.empty() ? suitable : settings.g_vectors) {
     const planewave::PlaneWaves waves = sphere_of(count);
@@ -148,9 +149,7 @@ void run_augment_benchmark(const AugmentSettings& settings) {
     const UsualAugmentation usual(shells, g, values, slopes);
     const auto storage = allocate<double>(space, "q", 2 * g.size() * pairs.pairs());
     const auto q = matrix_in<double>(storage, pairs.pairs(), 2 * g.size());
-    std::printf("\n%-22s %10s %10s %6s %8s\n", concat(g.size(), " G-vectors").c_str(), "psammos",
-                "usual", "ratio", "differs");
-    const Race race{settings.repeats};
+    const Race race{report, concat(std::int64_t(count), " G")};
     // The layout that RadialTables gives. The baseline has its own best one throughout.
     const Species species{pairs, gaussians<Kokkos::LayoutRight>(lengths, false),
                           gaussians<Kokkos::LayoutRight>(lengths, true)};
@@ -158,6 +157,29 @@ void run_augment_benchmark(const AugmentSettings& settings) {
     race_operator(race, ", LayoutLeft", g, {pairs, values, slopes}, usual, q);
     for (const int atoms : settings.atoms) race_consumers(race, g, species, usual, q, atoms);
   }
+}
+
+void time_augment_on_ranks(Report& report) {
+  constexpr int atoms = 64;
+  const ExecutionSpace space;
+  planewave::PlaneWaves waves = sphere_of(1e6);
+  const Share own = report.ranks().share_of(std::int64_t(waves.miller.size()));
+  waves.miller = std::vector(waves.miller.begin() + own.first, waves.miller.begin() + own.end());
+  const planewave::Shells found = find_shells(waves);
+  const GVectors g(space, waves, found);
+  const Species species{
+      PairTable(space, shells),
+      gaussians<Kokkos::LayoutRight>(upload(space, "lengths", found.lengths), false)};
+  Augmentation augmentation(space, g, {species}, std::vector<int>(atoms),
+                            random_positions(atoms, g.volume()), report.ranks());
+  const auto matrices =
+      upload(space, "matrices", drivers::random_numbers(augmentation.packed_size(), 2));
+  const auto d = allocate<double>(space, "d", matrices.size());
+  const DeviceArray<Value> field("field", g.size());
+  const std::string input = "augment, 64 atoms, 1000000 G";
+  time_on_ranks(report, input, "density",
+                [&] { augmentation.add_density(space, matrices, field); });
+  time_on_ranks(report, input, "D", [&] { augmentation.compute_d(space, field, d); });
 }
 
 }  // namespace psammos::bench

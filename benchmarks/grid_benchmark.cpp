@@ -1,14 +1,13 @@
 #include "grid_benchmark.hpp"
 
 #include <algorithm>
-#include <cstdio>
 #include <functional>
 #include <list>
-#include <psammos/core/version.hpp>
+#include <psammos/grid/distributed_plan.hpp>
 
 #include "cp2k_client.hpp"
-#include "support/numbers.hpp"
-#include "support/recorded_inputs.hpp"
+#include "grid/water_box.hpp"
+#include "support/grid_numbers.hpp"
 #include "timing.hpp"
 
 namespace psammos::bench {
@@ -64,12 +63,12 @@ std::vector<Call> calls_for(const GridSettings& settings) {
   return calls;
 }
 
+std::string name_of(const std::string& file) { return std::filesystem::path(file).stem().string(); }
+
 void run_recording(const std::string& file, const std::vector<cp2k::EntryPoints>& libraries,
-                   const GridSettings& settings) {
+                   const GridSettings& settings, Report& report) {
   grid::Recording recording = grid::read_recording(file);
-  const bool complete = drivers::complete_inputs(recording);
-  std::printf("\n%s: %zu tasks, %zu atoms, %s inputs\n", file.c_str(), recording.list.tasks.size(),
-              recording.list.positions.size(), complete ? "recorded" : "random");
+  drivers::complete_inputs(recording);
   std::list<Client> clients;
   for (const auto& library : libraries) {
     Client& client = clients.emplace_back(library, recording.list);
@@ -80,38 +79,49 @@ void run_recording(const std::string& file, const std::vector<cp2k::EntryPoints>
     }
   }
 
-  const bool has_peer = clients.size() > 1;
-  std::printf("%-14s %12s%s\n", "", "psammos/ms",
-              has_peer ? "      peer/ms   ratio  difference" : "");
   for (const Call& call : calls_for(settings)) {
-    const double ours = 1e3 * median_seconds(settings.repeats, [&] { call.run(clients.front()); });
-    std::printf("%-14s %12.2f", call.name, ours);
-    if (has_peer) {
-      const double theirs =
-          1e3 * median_seconds(settings.repeats, [&] { call.run(clients.back()); });
-      std::printf(" %12.2f %7.2f", theirs, theirs / ours);
+    const auto time = [&](Client& client) {
+      return median_seconds(report.repeats(), [&] { call.run(client); });
+    };
+    Row row{name_of(file), call.name, time(clients.front())};
+    if (clients.size() > 1) row.peers.push_back({"CP2K", time(clients.back())});
+    if (clients.size() > 1 && call.result != nullptr) {
+      row.peers[0].difference =
+          drivers::relative_difference(call.result(clients.front()), call.result(clients.back()));
     }
-    if (has_peer && call.result != nullptr) {
-      std::printf(" %11.1e", drivers::relative_difference(call.result(clients.front()),
-                                                          call.result(clients.back())));
-    }
-    std::printf("\n");
-    std::fflush(stdout);
+    report.add(row);
+  }
+}
+
+void time_distributed(const std::string& name, grid::Recording input, Report& report) {
+  const ExecutionSpace space;
+  drivers::complete_inputs(input);
+  const grid::Values density = upload(space, "density", input.density);
+  for (const bool slabs : {false, true}) {
+    grid::DistributedPlan plan(space, report.ranks(), input.list,
+                               slabs ? grid::Distribution::slabs : grid::Distribution::replicated);
+    const grid::Grids grids = plan.make_grids(space);
+    const grid::Values matrix = plan.make_matrix(space);
+    const std::string title = concat("grid, ", name, slabs ? ", slabs" : ", replicated");
+    time_on_ranks(report, title, "collocate", [&] { plan.collocate(space, density, grids); });
+    time_on_ranks(report, title, "integrate", [&] { plan.integrate(space, grids, matrix); });
   }
 }
 
 }  // namespace
 
-void run_grid_benchmark(const GridSettings& settings) {
+void run_grid_benchmark(const GridSettings& settings, Report& report) {
   std::vector<cp2k::EntryPoints> libraries{cp2k::EntryPoints::built_in()};
   if (!settings.peer.empty()) libraries.push_back(cp2k::EntryPoints::load(settings.peer));
-  std::printf("psammos %s on %s\nMedians of %d runs through CP2K's interface, copies included.\n",
-              version().c_str(), describe_back_end().c_str(), settings.repeats);
-  if (!settings.peer.empty()) {
-    std::printf("Peer: %s. Differences are the largest, over the largest value.\n",
-                settings.peer.c_str());
-  }
-  for (const std::string& file : settings.recordings) run_recording(file, libraries, settings);
+  for (const std::string& file : settings.recordings)
+    run_recording(file, libraries, settings, report);
+}
+
+void time_grid_on_ranks(const std::vector<std::string>& recordings, Report& report) {
+  if (recordings.empty())
+    time_distributed("64 waters", {grid::build_task_list(drivers::water_box(4)), {}, {}}, report);
+  for (const std::string& file : recordings)
+    time_distributed(name_of(file), grid::read_recording(file), report);
 }
 
 }  // namespace psammos::bench

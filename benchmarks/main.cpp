@@ -1,37 +1,62 @@
-#include <psammos/core/config.hpp>
-
 #include "augment_benchmark.hpp"
 #include "grid_benchmark.hpp"
 #include "md_reduce_benchmark.hpp"
 #include "planewave_benchmark.hpp"
 #include "support/command_line.hpp"
+#include "support/json_file.hpp"
 
 namespace {
 
 using namespace psammos;
+using bench::Report;
 
-void add_repeats(CLI::App& command, int& repeats) {
-  command.add_option("--repeats", repeats, "Timed runs of each call")
+struct Settings {
+  int repeats = 5;
+  std::string json_file;
+  bench::GridSettings grid;
+  bench::PlanewaveSettings planewave;
+  bench::AugmentSettings augment;
+  std::vector<std::string> modules{"grid", "planewave", "augment", "md_reduce"};
+};
+
+CLI::App& add_benchmark(CLI::App& app, Settings& settings, const char* name, const char* purpose,
+                        const std::function<void(Report&)>& run, bool on_all_ranks = false) {
+  CLI::App& command = *app.add_subcommand(name, purpose);
+  command.add_option("--repeats", settings.repeats, "Timed runs of each call")
       ->check(CLI::Range(1, 1000000))
       ->capture_default_str();
+  command.add_option("--json", settings.json_file, "Write the results to this file");
+  const auto work = [&settings, name, run](const Communicator& ranks) {
+    const auto& inputs = settings.grid.recordings;
+    drivers::check_output(settings.json_file, {inputs.begin(), inputs.end()});
+    Report report(name, settings.repeats, ranks);
+    run(report);
+    report.save(settings.json_file);
+  };
+  command.callback(on_all_ranks ? drivers::on_all_ranks(work)
+                                : drivers::with_kokkos([work] { work({}); }));
+  return command;
 }
 
-void add_grid(CLI::App& app, bench::GridSettings& settings) {
-  CLI::App& command = *app.add_subcommand("grid", "Replay task lists through CP2K's interface");
+#if PSAMMOS_ENABLE_GRID
+void add_grid(CLI::App& app, Settings& all) {
+  bench::GridSettings& settings = all.grid;
+  CLI::App& command = add_benchmark(app, all, "grid", "Replay task lists through CP2K's interface",
+                                    [&](Report& report) { run_grid_benchmark(settings, report); });
   command.add_option("recordings", settings.recordings, "Files saved with PSAMMOS_RECORD")
       ->required();
   command.add_option("--peer", settings.peer, "A shared library with CP2K's grid interface");
-  add_repeats(command, settings.repeats);
   command.add_flag("--tau", settings.with_tau, "Also time the kinetic-energy density");
   command.add_flag("--no-md-step", settings.skip_md_step, "Leave out the MD step");
-  command.callback(drivers::with_kokkos([&] { bench::run_grid_benchmark(settings); }));
 }
+#endif
 
-void add_planewave([[maybe_unused]] CLI::App& app,
-                   [[maybe_unused]] bench::PlanewaveSettings& settings) {
 #if PSAMMOS_ENABLE_PLANEWAVE
+void add_planewave(CLI::App& app, Settings& all) {
+  bench::PlanewaveSettings& settings = all.planewave;
   CLI::App& command =
-      *app.add_subcommand("planewave", "Apply the Hamiltonian beside the usual sequence");
+      add_benchmark(app, all, "planewave", "Apply the Hamiltonian beside the usual sequence",
+                    [&](Report& report) { run_planewave_benchmark(settings, report); });
   command.add_option("--grids", settings.grids, "For the local part: N or NxNxN each")
       ->capture_default_str();
   command.add_option("--parts", settings.parts, "What to time")
@@ -42,17 +67,16 @@ void add_planewave([[maybe_unused]] CLI::App& app,
                   "Cubic cells of 8 silicon atoms along an edge")
       ->check(CLI::Range(1, 6))
       ->capture_default_str();
-  add_repeats(command, settings.repeats);
   command.add_flag("--no-peers", settings.skip_peers, "Time psammos alone");
-  command.callback(drivers::with_kokkos([&] { bench::run_planewave_benchmark(settings); }));
-#endif
 }
+#endif
 
-void add_augment([[maybe_unused]] CLI::App& app,
-                 [[maybe_unused]] bench::AugmentSettings& settings) {
 #if PSAMMOS_ENABLE_AUGMENT
+void add_augment(CLI::App& app, Settings& all) {
+  bench::AugmentSettings& settings = all.augment;
   CLI::App& command =
-      *app.add_subcommand("augment", "Q(G) and its consumers beside the usual kernels");
+      add_benchmark(app, all, "augment", "Q(G) and its consumers beside the usual kernels",
+                    [&](Report& report) { run_augment_benchmark(settings, report); });
   command
       .add_option("--g-vectors", settings.g_vectors,
                   "Sizes of the sphere [1e5 1e6 4e6; on a CPU 1e5]")
@@ -60,31 +84,55 @@ void add_augment([[maybe_unused]] CLI::App& app,
   command.add_option("--atoms", settings.atoms, "Numbers of atoms")
       ->check(CLI::Range(1, 100000))
       ->capture_default_str();
-  add_repeats(command, settings.repeats);
-  command.callback(drivers::with_kokkos([&] { bench::run_augment_benchmark(settings); }));
+}
 #endif
+
+void run_scaling(const Settings& settings, Report& report) {
+  for (const std::string& module : settings.modules) {
+#if PSAMMOS_ENABLE_GRID
+    if (module == "grid") time_grid_on_ranks(settings.grid.recordings, report);
+#endif
+#if PSAMMOS_ENABLE_PLANEWAVE
+    if (module == "planewave") time_planewave_on_ranks(report);
+#endif
+#if PSAMMOS_ENABLE_AUGMENT
+    if (module == "augment") time_augment_on_ranks(report);
+#endif
+#if PSAMMOS_ENABLE_MD_REDUCE
+    if (module == "md_reduce") time_md_reduce_on_ranks(report);
+#endif
+  }
 }
 
-void add_md_reduce(CLI::App& app, int& repeats) {
-  CLI::App& command =
-      *app.add_subcommand("md_reduce", "Centres of mass beside NAMD's scheme and CUB");
-  add_repeats(command, repeats);
-  command.callback(drivers::with_kokkos([&] { bench::run_md_reduce_benchmark(repeats); }));
+void add_commands(CLI::App& app, Settings& settings) {
+#if PSAMMOS_ENABLE_GRID
+  add_grid(app, settings);
+#endif
+#if PSAMMOS_ENABLE_PLANEWAVE
+  add_planewave(app, settings);
+#endif
+#if PSAMMOS_ENABLE_AUGMENT
+  add_augment(app, settings);
+#endif
+#if PSAMMOS_ENABLE_MD_REDUCE
+  add_benchmark(app, settings, "md_reduce", "Centres of mass beside NAMD's scheme and CUB",
+                bench::run_md_reduce_benchmark);
+#endif
+  CLI::App& scaling = add_benchmark(
+      app, settings, "scaling", "Problems of a fixed size, on the ranks that mpirun starts",
+      [&](Report& report) { run_scaling(settings, report); }, true);
+  scaling.add_option("recordings", settings.grid.recordings,
+                     "Task lists for grid [a built-in box of 64 waters]");
+  scaling.add_option("--modules", settings.modules, "What to time")
+      ->check(CLI::IsMember(settings.modules))
+      ->capture_default_str();
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  bench::GridSettings grid;
-  bench::PlanewaveSettings planewave;
-  bench::AugmentSettings augment;
-  int md_reduce_repeats = 5;
+  Settings settings;
   return drivers::run_command_line(argc, argv, "psammos-bench",
                                    "Times a module of psammos beside its peer.",
-                                   [&](CLI::App& app) {
-                                     add_grid(app, grid);
-                                     add_planewave(app, planewave);
-                                     add_augment(app, augment);
-                                     add_md_reduce(app, md_reduce_repeats);
-                                   });
+                                   [&](CLI::App& app) { add_commands(app, settings); });
 }

@@ -1,8 +1,6 @@
 #include "md_reduce_benchmark.hpp"
 
-#include <cstdio>
 #include <numeric>
-#include <psammos/core/version.hpp>
 #include <psammos/md_reduce/groups.hpp>
 #include <random>
 
@@ -65,9 +63,9 @@ double measure_bandwidth(int repeats) {
 struct Race {
   /// Calls follow each other with no wait, as in an MD step, unless each is `awaited`.
   template <class Call>
-  double microseconds(std::int64_t members, const Call& call) const {
+  double seconds(std::int64_t members, const Call& call) const {
     const auto calls = clamped<std::int64_t>((on_gpu ? 200'000'000 : 2'000'000) / members, 1, 200);
-    return 1e6 / double(calls) * median_seconds(repeats, [&] {
+    return 1 / double(calls) * median_seconds(report.repeats(), [&] {
              for (std::int64_t i = 0; i < calls; ++i) {
                call();
                if (awaited) wait_for(ExecutionSpace());
@@ -75,7 +73,8 @@ struct Race {
            });
   }
 
-  void operator()(const std::string& name, const Sizes& sizes, bool shuffled = false) const {
+  void operator()(const std::string& input, const std::string& name, const Sizes& sizes,
+                  bool shuffled = false) const {
     const ExecutionSpace space;
     Sizes offsets(sizes.size() + 1);
     std::partial_sum(sizes.begin(), sizes.end(), offsets.begin() + 1);
@@ -91,10 +90,10 @@ struct Race {
         engine.positions, engine.masses, {ImageSign::namd, engine.images}, Lattice(cell)};
     const bool few = sizes.size() <= 2;
     Groups groups(space, offsets, indices, {.host_visible = few});
-    const double ours = microseconds(members, [&] { groups.compute_centres(space, atoms); });
+    const double ours = seconds(members, [&] { groups.compute_centres(space, atoms); });
     const double bytes = 35.0 * double(members) + double(sizeof(Centre) * sizes.size());
-    std::printf("%-26s %10ld %9.2f %8.0f%%", name.c_str(), long(members), ours,
-                1e8 * bytes / ours / bandwidth);
+    Row row{input, name, ours};
+    if (!few || members > 1'000'000) row.share_of_limit = bytes / ours / bandwidth;
 #if PSAMMOS_ON_GPU
     const auto column = [&](const auto& view, int axis) {
       return view.data() + axis * view.stride(1);
@@ -106,54 +105,60 @@ struct Race {
          indices.data(),
          cell},
         offsets, few);
-    const auto print_peer = [&](bool runs, double time) {
-      if (!runs) return void(std::printf(" %25s", ""));
-      std::printf(" %9.2f %6.2f %8.0e", time, time / ours,
-                  drivers::relative_difference(numbers_in(groups.host_centres(space)),
-                                               numbers_in(download(space, usual.centres))));
+    const auto add_peer = [&](const char* peer, double time) {
+      row.peers.push_back(
+          {peer, time,
+           drivers::relative_difference(numbers_in(groups.host_centres(space)),
+                                        numbers_in(download(space, usual.centres)))});
     };
     // A launch per pair takes seconds for more groups.
-    const bool by_pairs = sizes.size() <= 10000;
-    print_peer(by_pairs,
-               by_pairs ? microseconds(few ? members : INT32_MAX, [&] { usual.by_pairs(); }) : 0);
+    if (sizes.size() <= 10000)
+      add_peer("NAMD", seconds(few ? members : INT32_MAX, [&] { usual.by_pairs(); }));
     if (!few && usual.by_segments())
-      print_peer(true, microseconds(members, [&] { usual.by_segments(); }));
+      add_peer("CUB", seconds(members, [&] { usual.by_segments(); }));
 #endif
-    std::printf("\n");
-    std::fflush(stdout);
+    report.add(row);
   }
 
-  int repeats;
+  Report& report;
   double bandwidth;
   bool awaited = false;
 };
 
 }  // namespace
 
-void run_md_reduce_benchmark(int repeats) {
-  const Race race{repeats, measure_bandwidth(repeats)};
-  std::printf(
-      "psammos %s on %s\nMicroseconds per call for the centres, medians of %d runs. A copy moves "
-      "%.0f GB/s.\n\n",
-      version().c_str(), describe_back_end().c_str(), repeats, race.bandwidth / 1e9);
-  std::printf("%-26s %10s %9s %9s", "", "atoms", "psammos", "bandwidth");
-  if (on_gpu)
-    std::printf(" %9s %6s %8s %9s %6s %8s", "NAMD's", "ratio", "differs", "CUB", "ratio",
-                "differs");
-  std::printf("\n");
-  for (const std::int64_t size : {10, 100, 300, 1000, 2000, 10000}) {
-    race("one group", {size});
-    race("two groups", {size, size / 2});
+void run_md_reduce_benchmark(Report& report) {
+  const Race race{report, measure_bandwidth(report.repeats())};
+  const Race one_by_one{report, race.bandwidth, true};
+  for (const std::int64_t size : {10, 100, 1000, 10000}) {
+    const std::string input = concat(size, " atoms");
+    race(input, "one group", {size});
+    race(input, "and one of half as many", {size, size / 2});
+    one_by_one(input, "both, each call awaited", {size, size / 2});
   }
-  const Race one_by_one{repeats, race.bandwidth, true};
-  for (const std::int64_t size : {100, 1000, 10000})
-    one_by_one("two groups, each awaited", {size, size / 2});
-  race("one group", {10'000'000});
-  if (on_gpu) race("one group", {100'000'000});
-  for (const std::size_t count : {1000, 10'000, 100'000, 1'000'000})
-    race(concat(count, " mixed groups"), mixed_sizes(count));
-  race("100000 mixed, shuffled", mixed_sizes(100'000), true);
-  race("333333 waters", Sizes(333'333, 3));
+  race("10000000 atoms", "one group", {10'000'000});
+  if (on_gpu) race("100000000 atoms", "one group", {100'000'000});
+  for (const std::size_t count : {1000, 10'000, 100'000, 1'000'000}) {
+    race(concat(count, " groups"), "mixed sizes", mixed_sizes(count));
+    if (count == 100'000) race("100000 groups", "mixed, atoms shuffled", mixed_sizes(count), true);
+  }
+  race("333333 groups", "three atoms each", Sizes(333'333, 3));
+}
+
+void time_md_reduce_on_ranks(Report& report) {
+  const ExecutionSpace space;
+  const std::int64_t own = report.ranks().share_of(10'000'000).count;
+  const Engine engine(own);
+  engine.fill();
+  const Atoms atoms{engine.positions, engine.masses, {ImageSign::namd, engine.images}, Lattice()};
+  for (const int count : {2, 10'000}) {
+    // Every group has atoms on every rank.
+    Sizes offsets(count + 1);
+    for (int g = 0; g <= count; ++g) offsets[g] = own * g / count;
+    Groups groups(space, offsets, {}, {.ranks = report.ranks()});
+    time_on_ranks(report, "md_reduce, 10000000 atoms", concat(count, " groups"),
+                  [&] { groups.compute_centres(space, atoms); });
+  }
 }
 
 }  // namespace psammos::bench

@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "report.hpp"
+
 namespace psammos::bench {
 
 struct PlanewaveSettings {
@@ -10,10 +12,10 @@ struct PlanewaveSettings {
                                  "128", "120x144x150", "180", "160x200x225", "243x180x210", "256"};
   std::vector<std::string> parts{"double", "single", "hamiltonian", "solver"};
   int cells_per_edge = 2;
-  int repeats = 5;
   bool skip_peers = false;
 };
 
-void run_planewave_benchmark(const PlanewaveSettings& settings);
+void run_planewave_benchmark(const PlanewaveSettings& settings, Report& report);
+void time_planewave_on_ranks(Report& report);
 
 }  // namespace psammos::bench

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <psammos/core/kokkos.hpp>
+
+#include "report.hpp"
 
 namespace psammos::bench {
 
@@ -17,6 +18,16 @@ double median_seconds(int repeats, const Action& action) {
   }
   std::sort(times.begin(), times.end());
   return (times[(repeats - 1) / 2] + times[repeats / 2]) / 2;
+}
+
+/// Adds the time until the slowest rank is done.
+template <class Action>
+void time_on_ranks(Report& report, const std::string& input, const std::string& call,
+                   const Action& action) {
+  report.add({input, call, median_seconds(report.repeats(), [&] {
+                action();
+                report.ranks().together([] { wait_for(ExecutionSpace()); });
+              })});
 }
 
 }  // namespace psammos::bench

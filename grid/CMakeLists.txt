@@ -5,8 +5,10 @@ psammos_add_module(grid
   src/bundles.cpp
   src/coefficient_stage.cpp
   src/contraction.cpp
+  src/distributed_plan.cpp
   src/finite_check.cpp
   src/geometry.cpp
+  src/halo_exchange.cpp
   src/operators.cpp
   src/oracle_stage.cpp
   src/padded_grids.cpp
@@ -18,6 +20,7 @@ psammos_add_module(grid
   src/plan.cpp
   src/portable_stage.cpp
   src/recording.cpp
+  src/task_division.cpp
   src/task_list.cpp)
 if(PSAMMOS_ENABLE_TUNED_KERNELS)
   target_sources(psammos_grid PRIVATE tuned/tuned_stage.cpp)

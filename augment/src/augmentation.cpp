@@ -110,6 +110,7 @@ struct Augmentation::State {
   }
 
   GVectors g;
+  Communicator ranks;
   std::vector<Kind> kinds{};
   /// By atom.
   std::vector<int> projectors{};
@@ -121,8 +122,8 @@ struct Augmentation::State {
 
 Augmentation::Augmentation(const ExecutionSpace& space, const GVectors& g,
                            const std::vector<Species>& species, const std::vector<int>& species_of,
-                           const std::vector<Vector3>& positions)
-    : state_(std::make_shared<State>(State{g})) {
+                           const std::vector<Vector3>& positions, const Communicator& ranks)
+    : state_(std::make_shared<State>(State{g, ranks})) {
   require(species_of.size() == positions.size(), "species_of has ", species_of.size(),
           " entries for ", positions.size(), " positions");
   State& state = *state_;
@@ -204,6 +205,8 @@ void Augmentation::compute_d(const ExecutionSpace& space, Columns<const Value> p
     state.integrate(space, kind, &potential(0, c), -1);
     kind.to_pairs(space, state.per_channel.data(), &d(0, c));
   });
+  for (std::int64_t c = 0; c < d.columns; ++c)
+    state.ranks.sum(space, DeviceArray<double>(&d(0, c), d.rows));
 }
 
 std::vector<Vector3> Augmentation::forces(const ExecutionSpace& space,
@@ -228,6 +231,7 @@ std::vector<Vector3> Augmentation::forces(const ExecutionSpace& space,
       }
     }
   });
+  state.ranks.sum(forces);
   return forces;
 }
 
@@ -247,6 +251,7 @@ Matrix3 Augmentation::stress(const ExecutionSpace& space, Columns<const double> 
     const std::vector<double> sums = download(space, state.strain_sums);
     for (int i = 0; i < 9; ++i) stress[i / 3][i % 3] += sums[i] / state.g.volume();
   });
+  state.ranks.sum(stress.values);
   return stress;
 }
 

@@ -9,6 +9,7 @@
 
 #include "grid/cube_file.hpp"
 #include "grid/elements.hpp"
+#include "grid/job.hpp"
 #include "grid/matrix_market.hpp"
 #include "grid/progress.hpp"
 #include "grid/resample.hpp"
@@ -87,9 +88,16 @@ void check_covers_cell(const Cube& cube, const Matrix3& cell, const std::string&
   }
 }
 
+void write_output(const Settings& settings, const Communicator& ranks,
+                  const std::function<void(std::ostream&)>& write) {
+  ranks.together([&] {
+    if (ranks.rank() == 0) timed("write", [&] { write_file(settings.output, write); });
+  });
+}
+
 }  // namespace
 
-void integrate(const Settings& settings) {
+void integrate(const Settings& settings, const Communicator& ranks) {
   grid::System system = system_of(read_structure(settings), settings);
   grid::BuildOptions options = settings.build;
   Cube cube;
@@ -100,41 +108,34 @@ void integrate(const Settings& settings) {
     options.finest_points = cube.points;
     for (Vector3& position : system.positions) position = add(position, cube.origin, -1);
   }
-  const Job job(system, options, settings.kernels);
+  const Job job(system, options, settings, ranks);
   if (settings.input.empty()) cube.values.assign(job.list.levels.front().local_size(), 1);
-  const grid::Grids potential =
-      upload_grids(job.space, spread_potential(job.list.levels, cube.values));
+  const grid::Grids potential = job.distribute(spread_potential(job.list.levels, cube.values));
   const grid::Values matrix = job.plan->make_matrix(job.space);
   const auto kind =
       settings.tau ? grid::MatrixKind::kinetic_energy_density : grid::MatrixKind::potential;
   timed("integrate", [&] { job.plan->integrate(job.space, potential, matrix, {}, kind); });
-  timed("write", [&] {
-    write_file(settings.output, [&](std::ostream& out) {
-      write_matrix_market(out, job.list, job.plan->blocks(), download(job.space, matrix));
-    });
+  write_output(settings, ranks, [&](std::ostream& out) {
+    write_matrix_market(out, job.list, job.plan->blocks(), download(job.space, matrix));
   });
 }
 
-void density(const Settings& settings) {
+void density(const Settings& settings, const Communicator& ranks) {
   const Structure structure = read_structure(settings);
   TextReader text(settings.input);
-  const Job job(system_of(structure, settings), settings.build, settings.kernels);
+  const Job job(system_of(structure, settings), settings.build, settings, ranks);
   const grid::Values matrix = upload(job.space, "psammos::drivers::density",
                                      read_matrix_market(text, job.list, job.plan->blocks()));
   const grid::Grids grids = job.plan->make_grids(job.space);
   const auto op = settings.tau ? grid::Operator::dadb : grid::Operator::ab;
   timed("collocate", [&] { job.plan->collocate(job.space, matrix, grids, op); });
   const grid::Level& finest = job.list.levels.front();
-  const Cube cube{{0, 0, 0},
-                  finest.points,
-                  finest.step,
-                  gather_density(job.list.levels, download_grids(job.space, grids))};
+  const Cube cube{
+      {0, 0, 0}, finest.points, finest.step, gather_density(job.list.levels, job.collect(grids))};
   const char* title = settings.tau ? "Kinetic-energy density, hartree per cubic bohr"
                                    : "Density, electrons per cubic bohr";
-  timed("write", [&] {
-    write_file(settings.output,
+  write_output(settings, ranks,
                [&](std::ostream& out) { write_cube(out, cube, structure, title); });
-  });
   std::printf("integral over the cell: %.10f\n",
               job.volume_element() * std::reduce(cube.values.begin(), cube.values.end()));
 }

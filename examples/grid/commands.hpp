@@ -2,7 +2,7 @@
 #pragma once
 
 #include <psammos/grid/builder.hpp>
-#include <psammos/grid/plan.hpp>
+#include <psammos/grid/distributed_plan.hpp>
 #include <string>
 #include <vector>
 
@@ -11,6 +11,7 @@ namespace psammos::drivers {
 struct Settings {
   grid::BuildOptions build;
   grid::Kernels kernels = grid::fastest_kernels;
+  grid::Distribution distribution = grid::Distribution::replicated;
   bool tau = false;
 
   std::string structure;
@@ -27,9 +28,9 @@ struct Settings {
   std::size_t checked_tasks = 2000;
 };
 
-void integrate(const Settings& settings);
-void density(const Settings& settings);
-void demo(const Settings& settings);
-void replay(const Settings& settings);
+void integrate(const Settings& settings, const Communicator& ranks);
+void density(const Settings& settings, const Communicator& ranks);
+void demo(const Settings& settings, const Communicator& ranks);
+void replay(const Settings& settings, const Communicator& ranks);
 
 }  // namespace psammos::drivers

@@ -6,7 +6,6 @@ namespace psammos::drivers {
 namespace {
 
 constexpr int most_points = 1 << 14;
-constexpr int most_atoms = 100'000'000;
 
 Vector3 read_vector(const TextReader& text, const char* what) {
   return {text.real(1, what), text.real(2, what), text.real(3, what)};

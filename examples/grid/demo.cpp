@@ -1,21 +1,25 @@
 // The main job on a built-in box of water, checked against analytic overlaps.
-#include "grid/commands.hpp"
+#include <numeric>
+
+#include "grid/job.hpp"
 #include "grid/overlap.hpp"
 #include "grid/progress.hpp"
 #include "grid/resample.hpp"
 #include "grid/water_box.hpp"
+#include "support/grid_numbers.hpp"
 
 namespace psammos::drivers {
 
-void demo(const Settings& settings) {
+void demo(const Settings& settings, const Communicator& ranks) {
   constexpr double tolerance = 1e-7;
   const grid::System system = water_box(settings.molecules_per_edge);
-  const Job job(system, settings.build, settings.kernels);
-  grid::Plan& plan = *job.plan;
+  const Job job(system, settings.build, settings, ranks);
+  grid::DistributedPlan& plan = *job.plan;
   const Numbers overlap = analytic_overlap(system, plan.blocks());
 
   const Numbers ones(job.list.levels.front().local_size(), 1);
-  const grid::Grids potential = upload_grids(job.space, spread_potential(job.list.levels, ones));
+  const std::vector<Numbers> volume_elements = spread_potential(job.list.levels, ones);
+  const grid::Grids potential = job.distribute(volume_elements);
   const grid::Values matrix = plan.make_matrix(job.space);
   const auto integrate_once = [&] { plan.integrate(job.space, potential, matrix); };
   timed("first integrate", integrate_once);
@@ -33,7 +37,10 @@ void demo(const Settings& settings) {
   timed("collocate", collocate_once);
 
   double charge = 0;
-  for (std::size_t l = 0; l < grids.size(); ++l) charge += dot_product(grids[l], potential[l]);
+  const std::vector<Numbers> whole = job.collect(grids);
+  for (std::size_t l = 0; l < whole.size(); ++l)
+    charge +=
+        std::transform_reduce(whole[l].begin(), whole[l].end(), volume_elements[l].begin(), 0.0);
   const double trace = trace_of_product(plan.blocks(), density, overlap);
   const double error = largest_difference(download(job.space, matrix), overlap, 1);
   std::printf("V = 1 matrix against analytic overlaps: largest error %.1e\n", error);

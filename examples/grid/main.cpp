@@ -9,7 +9,7 @@ using namespace psammos;
 using drivers::Settings;
 
 CLI::App& add_command(CLI::App& app, const char* name, const char* purpose,
-                      void (*run)(const Settings&), Settings& settings) {
+                      void (*run)(const Settings&, const Communicator&), Settings& settings) {
   CLI::App& command = *app.add_subcommand(name, purpose);
   command.option_defaults()->always_capture_default();
   std::map<std::string, grid::Kernels> kernels;
@@ -25,11 +25,19 @@ CLI::App& add_command(CLI::App& app, const char* name, const char* purpose,
   command.add_option_function<std::string>("--kernels", choose, "The grid stage")
       ->check(CLI::IsMember(names))
       ->default_str(names.back());
-  command.callback(drivers::with_kokkos([run, &settings] { run(settings); }));
+  command.callback(
+      drivers::on_all_ranks([run, &settings](const Communicator& ranks) { run(settings, ranks); }));
   return command;
 }
 
+void add_distribution(CLI::App& command, Settings& settings) {
+  command.add_flag_callback(
+      "--slabs", [&settings] { settings.distribution = grid::Distribution::slabs; },
+      "Under mpirun, split the grids over the ranks, and not only the tasks");
+}
+
 void add_system_options(CLI::App& command, Settings& settings, const char* output) {
+  add_distribution(command, settings);
   command.add_option("structure", settings.structure, "Extended XYZ file with a Lattice")
       ->required();
   const auto add_list = [&](const char* name, std::vector<std::string>& values,
@@ -72,6 +80,7 @@ void add_commands(CLI::App& app, Settings& settings) {
 
   auto& demo =
       add_command(app, "demo", "Integrate and collocate a box of water", drivers::demo, settings);
+  add_distribution(demo, settings);
   demo.add_option("--molecules-per-edge", settings.molecules_per_edge, "The size of the box")
       ->check(CLI::Range(1, 32));
 }

@@ -5,7 +5,7 @@
 #include "grid/commands.hpp"
 #include "grid/progress.hpp"
 #include "grid/task_file.hpp"
-#include "support/recorded_inputs.hpp"
+#include "support/grid_numbers.hpp"
 
 namespace psammos::drivers {
 namespace {
@@ -102,8 +102,8 @@ bool replay_recording(const std::string& name, const Settings& settings) {
 
 }  // namespace
 
-void replay(const Settings& settings) {
-  print_back_end(settings.kernels);
+void replay(const Settings& settings, const Communicator& ranks) {
+  print_back_end(settings.kernels, ranks);
   std::size_t mismatches = 0;
   for (const std::string& name : settings.replays) {
     std::printf("%s\n", name.c_str());

@@ -3,6 +3,7 @@
 #include <fftw3.h>
 
 #include <complex>
+#include <psammos/core/error.hpp>
 #include <psammos/core/integers.hpp>
 
 namespace psammos::drivers {

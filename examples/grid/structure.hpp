@@ -7,6 +7,8 @@
 
 namespace psammos::drivers {
 
+inline constexpr int most_atoms = 100'000'000;
+
 /// In bohr.
 struct Structure {
   Matrix3 cell{};

@@ -8,7 +8,6 @@
 namespace psammos::drivers {
 namespace {
 
-constexpr int most_atoms = 100'000'000;
 constexpr std::string_view blanks = " \t";
 
 void skip_blanks(std::string_view& text) {

@@ -13,7 +13,7 @@ planewave::Options options_for(const System& system) {
   // Every k-point keeps its workspace, so they share a budget.
   constexpr std::size_t all = std::size_t{16} << 30;
   const std::size_t least = std::size_t{256} * system.smooth.points() + (std::size_t{8} << 20);
-  return {.workspace_bytes = std::max(least, all / 2 / system.input.k_points.size())};
+  return {.workspace_bytes = std::max(least, all / 2 / system.ranks.k_points.count)};
 }
 
 /// Orbitals share the crystal's symmetry, and alone could miss a state of another.
@@ -32,6 +32,7 @@ void perturb(const Vectors& orbitals) {
 
 Bands::Bands(const System& system, const KPoint& point)
     : system_(system),
+      own_(system.ranks.pool.share_of(system.bands)),
       weight_(point.weight),
       waves_(system.input.gamma_only
                  ? planewave::make_gamma_sphere(system.input.cell, system.input.wave_cutoff)
@@ -47,26 +48,32 @@ void Bands::set_potential(const GridValues& potential, const std::vector<double>
   hamiltonian_.set_couplings({}, d, system_.charges);
 }
 
-void Bands::start() {
-  const auto orbitals = atomic_functions({}, waves_, system_.orbitals);
+void Bands::start(planewave::Eigensolver<>& solver) {
+  const auto storage = atomic_functions({}, waves_, system_.orbitals);
+  const Vectors orbitals = storage;
   perturb(orbitals);
-  const std::int64_t count = std::min<std::int64_t>(orbitals.extent(1), size());
-  if (count > system_.bands)
-    planewave::solve({}, hamiltonian_, Vectors(orbitals).slice(0, count),
-                     {.max_iterations = 0, .depth = 2});
+  const std::int64_t count = std::min(orbitals.columns, size());
+  if (count > system_.bands) {
+    const Communicator& pool = system_.ranks.pool;
+    const Share mixed = pool.share_of(count);
+    solver.solve({}, hamiltonian_, orbitals.slice(mixed.first, mixed.count),
+                 {.max_iterations = 0, .depth = 2});
+    pool.gather({}, orbitals.data, pool.starts_with(mixed.count * orbitals.stride));
+  }
   // The solver fills any further bands at random.
-  psi_ = planewave::BandView<double>("psammos::scf::psi", size(), system_.bands);
-  copy_columns({}, Vectors(orbitals).slice(0, std::min<std::int64_t>(count, system_.bands)),
-               Vectors(psi_));
+  psi_ = planewave::BandView<double>("psammos::scf::psi", size(), own_.count);
+  const std::int64_t given = std::clamp<std::int64_t>(count - own_.first, 0, own_.count);
+  copy_columns({}, orbitals.slice(own_.first, given), Vectors(psi_));
 }
 
-planewave::Solution Bands::solve(const planewave::SolverOptions& options) {
-  if (psi_.size() == 0) start();
-  return planewave::solve({}, hamiltonian_, psi_, options);
+planewave::Solution Bands::solve(planewave::Eigensolver<>& solver,
+                                 const planewave::SolverOptions& options) {
+  if (psi_.extent(0) == 0) start(solver);
+  return solver.solve({}, hamiltonian_, psi_, options);
 }
 
 void Bands::occupy(const std::vector<double>& fractions) {
-  std::vector<double> weights = fractions;
+  std::vector<double> weights(fractions.begin() + own_.first, fractions.begin() + own_.end());
   while (!weights.empty() && std::abs(weights.back()) < 1e-14) weights.pop_back();
   for (double& weight : weights) weight *= weight_;
   weights_ = upload({}, "psammos::scf::weights", weights);
@@ -88,8 +95,11 @@ void Bands::add_density_matrices(const augment::Augmentation& augmentation,
 
 planewave::ProjectorDerivatives Bands::projector_derivatives(
     const std::vector<double>& eigenvalues) {
-  return hamiltonian_.projector_derivatives({}, occupied(), weights_,
-                                            upload({}, "psammos::scf::eigenvalues", eigenvalues));
+  const std::vector<double> own(eigenvalues.begin() + own_.first, eigenvalues.begin() + own_.end());
+  auto derivatives = hamiltonian_.projector_derivatives(
+      {}, occupied(), weights_, upload({}, "psammos::scf::eigenvalues", own));
+  hamiltonian_.set_atoms({}, {});
+  return derivatives;
 }
 
 Matrix3 Bands::kinetic_stress() const {

@@ -1,4 +1,4 @@
-// The bands at one k-point.
+// This rank's share of the bands at one k-point.
 #pragma once
 
 #include <psammos/planewave/eigensolver.hpp>
@@ -16,22 +16,26 @@ class Bands {
   void set_potential(const GridValues& potential, const std::vector<double>& d);
 
   /// The first call starts from the atoms' orbitals.
-  planewave::Solution solve(const planewave::SolverOptions& options);
+  planewave::Solution solve(planewave::Eigensolver<>& solver,
+                            const planewave::SolverOptions& options);
 
+  /// Takes the values of all bands, as `projector_derivatives` does.
   void occupy(const std::vector<double>& fractions);
 
   void add_density(const GridValues& density);
   void add_density_matrices(const augment::Augmentation& augmentation,
                             const DeviceArray<double>& matrices);
 
+  /// Ends the use of the projectors, and frees them.
   planewave::ProjectorDerivatives projector_derivatives(const std::vector<double>& eigenvalues);
   Matrix3 kinetic_stress() const;
 
  private:
   planewave::Bands<DoublePrecision> occupied() const;
-  void start();
+  void start(planewave::Eigensolver<>& solver);
 
   const System& system_;
+  Share own_;
   double weight_;
   planewave::PlaneWaves waves_;
   planewave::Hamiltonian<> hamiltonian_;

@@ -21,13 +21,22 @@ Density::Density(const System& system, const Field& valence)
     : field(valence),
       hartree_energy(scf::hartree_energy(system.sphere(), valence)),
       xc(exchange_correlation(system.functional, system.sphere(), system.dense,
-                              add(valence, system.core_density.field()))),
+                              add(valence, system.core_density.field()), system.ranks.all)),
       screening(add(hartree_potential(system.sphere(), valence), xc.potential)) {}
 
 Calculation::Calculation(System& fixed, Timings& clock)
-    : system(fixed), timings(clock), eigenvalues(fixed.input.k_points.size()) {
+    : system(fixed),
+      timings(clock),
+      solver(fixed.ranks.pool),
+      plane_waves(fixed.input.k_points.size()) {
   timings.time("set-up", [&] {
-    for (const KPoint& point : system.input.k_points) bands.emplace_back(system, point);
+    system.ranks.all.together([&] {
+      for (std::int64_t k = 0; k < system.ranks.k_points.count; ++k) {
+        bands.emplace_back(system, system.input.k_points[k_point_of(k)]);
+        if (system.ranks.pool.rank() == 0) plane_waves[k_point_of(k)] = double(bands[k].size());
+      }
+    });
+    system.ranks.all.sum(plane_waves);
   });
 }
 
@@ -36,7 +45,7 @@ void Calculation::run(const std::function<void(const Iteration&)>& report) {
   Field next = starting_density(system);
   Mixer mixer(sphere, system.input, next);
   double tolerance = first_tolerance;
-  while (!converged && last.number < system.input.max_iterations) {
+  while (last.number < system.input.max_iterations) {
     last = {last.number + 1};
     timings.time("potential", [&] { input = Density(system, next); });
     update_hamiltonians();
@@ -48,6 +57,8 @@ void Calculation::run(const std::function<void(const Iteration&)>& report) {
       output.field = sum_density();
       residual = add(output.field, input.field, -1);
       last.error = hartree_energy(sphere, residual);
+      // Ranks that differed in rounding could take different turns, or drift apart.
+      system.ranks.all.broadcast(last.error);
       require(std::isfinite(last.error), "the density is not finite in iteration ", last.number);
       const double goal = std::max(last.error, system.input.threshold);
       trusted = tolerance <= tolerance_for(goal, 2, system.electrons);
@@ -58,7 +69,11 @@ void Calculation::run(const std::function<void(const Iteration&)>& report) {
                   occupations.minus_ts;
     converged = solved && last.error < system.input.threshold;
     report(last);
-    if (!converged) timings.time("mixing", [&] { next = mixer.next(input.field, residual); });
+    if (converged) break;
+    timings.time("mixing", [&] {
+      next = mixer.next(input.field, residual);
+      system.ranks.all.broadcast({}, next);
+    });
   }
   timings.time("potential", [&] { output = Density(system, output.field); });
   if (system.input.forces || system.input.stress)
@@ -71,7 +86,7 @@ void Calculation::update_hamiltonians() {
   if (auto& augmentation = system.augmentation) {
     timings.time("augmentation D", [&] {
       const auto packed = zeros<double>(augmentation->packed_size());
-      augmentation->compute_d({}, potential, packed);
+      augmentation->compute_d({}, system.share_of(potential), packed);
       const std::vector<double> screening = augmentation->unpack(download({}, packed));
       for (std::size_t i = 0; i < d.size(); ++i) d[i] += screening[i];
     });
@@ -82,7 +97,10 @@ void Calculation::update_hamiltonians() {
 
 /// Returns whether all bands met their tolerance.
 bool Calculation::diagonalise(double tolerance) {
-  bool solved = true;
+  // The eigenvalues of all k-points, and then two totals.
+  std::vector<double> found(system.bands * plane_waves.size() + 2);
+  double& unsolved = found[found.size() - 2];
+  double& all_vectors = found.back();
   double seconds = 0;
   std::int64_t vectors = 0;
   timings.time("eigensolver", [&] {
@@ -91,39 +109,51 @@ bool Calculation::diagonalise(double tolerance) {
           .tolerance = tolerance, .depth = 3, .loose_tolerance = empty_band_tolerance};
       if (!system.input.accurate_empty_bands && !occupations.fractions.empty()) {
         // A band's error reaches the density in proportion to its occupation.
-        const std::vector<double>& fractions = occupations.fractions[k];
+        const std::vector<double>& fractions = occupations.fractions[k_point_of(k)];
         int& first = options.first_loose_band = system.bands;
         while (first > 0 && std::abs(fractions[first - 1]) * empty_band_tolerance < tolerance)
           --first;
       }
-      const planewave::Solution solution = bands[k].solve(options);
-      eigenvalues[k] = solution.eigenvalues;
-      solved = solved && solution.stop != planewave::Stop::iteration_limit;
+      const planewave::Solution solution = bands[k].solve(solver, options);
       seconds += solution.application_seconds;
       vectors += solution.applications;
+      if (system.ranks.pool.rank() > 0) continue;
+      std::copy_n(solution.eigenvalues.begin(), system.bands, &found[system.bands * k_point_of(k)]);
+      unsolved += solution.stop == planewave::Stop::iteration_limit ? 1 : 0;
+      all_vectors += double(solution.applications);
     }
+    system.ranks.all.sum(found);
   });
   timings.add("  H and S psi, by vector", seconds, vectors);
-  last.applications += double(vectors) / double(system.bands * bands.size());
+  last.applications += all_vectors / double(system.bands * plane_waves.size());
+  eigenvalues.clear();
+  for (std::size_t k = 0; k < plane_waves.size(); ++k)
+    eigenvalues.emplace_back(&found[system.bands * k], &found[system.bands * (k + 1)]);
   occupations = occupy(system.input, system.electrons, eigenvalues);
-  for (std::size_t k = 0; k < bands.size(); ++k) bands[k].occupy(occupations.fractions[k]);
-  return solved;
+  for (std::size_t k = 0; k < bands.size(); ++k)
+    bands[k].occupy(occupations.fractions[k_point_of(k)]);
+  return unsolved == 0;
 }
 
 Field Calculation::sum_density() {
   auto& augmentation = system.augmentation;
+  const Communicator& ranks = system.ranks.all;
   Field density;
   timings.time("density", [&] {
     const GridValues on_grid = zeros<double>(system.smooth.points());
     for (Bands& each : bands) each.add_density(on_grid);
+    ranks.sum({}, on_grid);
     density = system.smooth.to_field(on_grid);
     if (!augmentation) return;
     density_matrices = zeros<double>(augmentation->packed_size());
     for (Bands& each : bands) each.add_density_matrices(*augmentation, density_matrices);
+    ranks.sum({}, density_matrices);
   });
-  if (augmentation)
-    timings.time("augmentation density",
-                 [&] { augmentation->add_density({}, density_matrices, density); });
+  if (!augmentation) return density;
+  timings.time("augmentation density", [&] {
+    augmentation->add_density({}, density_matrices, system.share_of(density));
+    ranks.gather({}, density.data(), ranks.even_starts(std::int64_t(density.size())));
+  });
   return density;
 }
 

@@ -45,7 +45,11 @@ struct Calculation {
 
   System& system;
   Timings& timings;
+  /// At the k-points of this rank's pool.
   std::vector<Bands> bands;
+  planewave::Eigensolver<> solver;
+  // At all k-points.
+  std::vector<double> plane_waves;
   BandTable eigenvalues;
   Occupations occupations;
   Density input;
@@ -59,6 +63,7 @@ struct Calculation {
 
  private:
   Field total_potential() const { return add(system.local_potential.field(), input.screening); }
+  std::size_t k_point_of(std::size_t own) const { return system.ranks.k_points.first + own; }
   void update_hamiltonians();
   bool diagonalise(double tolerance);
   Field sum_density();

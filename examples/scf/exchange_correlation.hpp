@@ -1,5 +1,7 @@
 #pragma once
 
+#include <psammos/core/communicator.hpp>
+
 #include "scf/fields.hpp"
 #include "scf/functional.hpp"
 
@@ -14,6 +16,7 @@ struct ExchangeCorrelation {
 
 /// `density` includes the core's.
 ExchangeCorrelation exchange_correlation(const Functional& functional, const Sphere& sphere,
-                                         const Grid& grid, const Field& density);
+                                         const Grid& grid, const Field& density,
+                                         const Communicator& ranks);
 
 }  // namespace psammos::scf

@@ -3,6 +3,8 @@
 #include <cstdio>
 #include <psammos/core/version.hpp>
 
+#include "support/runtime.hpp"
+
 namespace psammos::scf {
 namespace {
 
@@ -17,10 +19,14 @@ void print_rows(const nlohmann::ordered_json& results, const char* key, const ch
 }  // namespace
 
 void print_system(const System& system) {
-  std::printf("psammos %s on %s\n", version().c_str(), describe_back_end().c_str());
+  std::printf("psammos %s on %s\n", version().c_str(),
+              drivers::describe_resources(system.ranks.all).c_str());
   std::printf("%zu atoms, %g electrons, %d bands, %zu k-points without symmetry, %s\n",
               system.input.positions.size(), system.electrons, system.bands,
               system.input.k_points.size(), system.functional.name().c_str());
+  if (system.ranks.all.size() > 1)
+    std::printf("pools of k-points: %d; ranks that share the bands of each: %d\n",
+                system.ranks.pools, system.ranks.pool.size());
   const Index3 &dense = system.dense.lengths(), &smooth = system.smooth.lengths();
   std::printf("dense grid %d x %d x %d, smooth grid %d x %d x %d\n\n", dense[0], dense[1], dense[2],
               smooth[0], smooth[1], smooth[2]);

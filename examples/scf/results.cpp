@@ -109,7 +109,7 @@ Json results_of(const Calculation& calculation) {
     json["k_points"].push_back({{"k_crystal", list_of(to_crystal(input.cell, input.k_points[k].k))},
                                 {"k_cartesian_inv_bohr", list_of(input.k_points[k].k)},
                                 {"weight", input.k_points[k].weight},
-                                {"num_plane_waves", calculation.bands[k].size()},
+                                {"num_plane_waves", std::int64_t(calculation.plane_waves[k])},
                                 {"eigenvalues_Ha", calculation.eigenvalues[k]},
                                 {"occupations", calculation.occupations.fractions[k]}});
   }

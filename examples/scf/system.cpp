@@ -59,13 +59,19 @@ augment::Augmentation make_augmentation(const System& system) {
         tables.values({}, lengths),
         system.input.stress ? tables.slopes({}, lengths) : augment::RadialIntegrals()};
   });
-  return {{}, system.sphere().g, species, system.input.species, system.input.positions};
+  const augment::GVectors& all = system.sphere().g;
+  const Share own = system.ranks.all.share_of(all.size());
+  const augment::GVectors g({}, all.volume(), all.cartesian().slice(own.first, own.count),
+                            DeviceArray<const int>(all.shell_of().data() + own.first, own.count),
+                            all.sphere());
+  return {{}, g, species, system.input.species, system.input.positions, system.ranks.all};
 }
 
 }  // namespace
 
-System::System(const Input& settings)
+System::System(const Input& settings, const Ranks& division)
     : input(settings),
+      ranks(division),
       pseudos(each_of(input.pseudopotentials, planewave::read_upf)),
       functional(functional_of(input, pseudos)),
       electrons(count_electrons(input, pseudos)),

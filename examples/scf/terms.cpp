@@ -5,16 +5,21 @@ namespace psammos::scf {
 
 void Calculation::differentiate_projectors() {
   for (std::size_t k = 0; k < bands.size(); ++k) {
-    const auto part = bands[k].projector_derivatives(eigenvalues[k]);
+    const auto part = bands[k].projector_derivatives(eigenvalues[k_point_of(k)]);
     nonlocal = {add(nonlocal.forces, part.forces), add(nonlocal.stress, part.stress)};
   }
+  nonlocal.forces.resize(system.input.positions.size());
+  system.ranks.all.sum(nonlocal.forces);
+  system.ranks.all.sum(nonlocal.stress.values);
   auto& augmentation = system.augmentation;
   if (!augmentation) return;
   const Field potential = total_potential();
   if (system.input.forces)
-    nonlocal.forces = add(nonlocal.forces, augmentation->forces({}, density_matrices, potential));
+    nonlocal.forces = add(nonlocal.forces,
+                          augmentation->forces({}, density_matrices, system.share_of(potential)));
   if (system.input.stress)
-    nonlocal.stress = add(nonlocal.stress, augmentation->stress({}, density_matrices, potential));
+    nonlocal.stress = add(nonlocal.stress,
+                          augmentation->stress({}, density_matrices, system.share_of(potential)));
 }
 
 std::map<std::string, double> Calculation::energies() const {
@@ -40,6 +45,7 @@ std::map<std::string, Matrix3> Calculation::stress() const {
   const Sphere& sphere = system.sphere();
   Matrix3 kinetic{};
   for (const Bands& each : bands) kinetic = add(kinetic, each.kinetic_stress());
+  system.ranks.all.sum(kinetic.values);
   Matrix3 xc = output.xc.gradient_stress;
   const double dilution = sphere.integral(output.field, output.xc.potential) - output.xc.energy;
   for (int i = 0; i < 3; ++i) xc[i][i] += dilution / sphere.volume();

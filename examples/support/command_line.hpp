@@ -2,23 +2,13 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
-#include <Kokkos_Core.hpp>
 #include <cstdio>
 #include <cstdlib>
-#include <functional>
 #include <psammos/core/version.hpp>
 
-namespace psammos::drivers {
+#include "support/runtime.hpp"
 
-/// Kokkos starts only for real work, so that --help answers at once.
-inline std::function<void()> with_kokkos(std::function<void()> work) {
-  return [work = std::move(work)] {
-    // Kokkos would otherwise lecture on thread binding at every start.
-    setenv("KOKKOS_DISABLE_WARNINGS", "TRUE", 0);
-    const Kokkos::ScopeGuard kokkos;
-    work();
-  };
-}
+namespace psammos::drivers {
 
 /// Runs the one subcommand that the arguments name, of those that `add_commands` adds. A failure
 /// prints one line.

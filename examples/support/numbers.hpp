@@ -1,7 +1,7 @@
 // Small helpers for the arrays that the drivers make and compare.
 #pragma once
 
-#include <psammos/grid/plan.hpp>
+#include <cstdint>
 #include <vector>
 
 namespace psammos::drivers {
@@ -16,13 +16,5 @@ double largest_difference(const Numbers& a, const Numbers& b, double floor);
 
 /// The largest difference, over the largest magnitude in b.
 double relative_difference(const Numbers& a, const Numbers& b);
-
-double dot_product(const grid::ConstValues& a, const grid::ConstValues& b);
-
-/// The trace of the product of two symmetric matrices that are stored as these blocks.
-double trace_of_product(const std::vector<grid::Block>& blocks, const Numbers& a, const Numbers& b);
-
-grid::Grids upload_grids(const ExecutionSpace& space, const std::vector<Numbers>& grids);
-std::vector<Numbers> download_grids(const ExecutionSpace& space, const grid::Grids& grids);
 
 }  // namespace psammos::drivers

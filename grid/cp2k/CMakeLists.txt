@@ -10,3 +10,6 @@ psammos_configure_target(psammos_cp2k)
 # A preloaded library must export nothing but what it means to replace.
 target_link_options(psammos_cp2k PRIVATE
                     -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# Nor must it bring a second MPI into CP2K.
+target_link_options(psammos_cp2k PRIVATE -Wl,--as-needed)
+psammos_install_component(cp2k)

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <mutex>
 #include <optional>
+#include <psammos/core/startup.hpp>
 #include <psammos/core/version.hpp>
 #include <set>
 #include <utility>
@@ -60,24 +61,13 @@ void release_lists() {
   }
 }
 
-void start_kokkos() {
-  // Arguments are the one way of doing this that all Kokkos versions share.
-  std::vector<std::string> words{"cp2k", "--kokkos-disable-warnings"};
-  if (on_gpu && offload_get_chosen_device != nullptr && offload_get_chosen_device() >= 0) {
-    words.push_back(concat("--kokkos-device-id=", offload_get_chosen_device()));
-  }
-  std::vector<char*> arguments;
-  arguments.reserve(words.size() + 1);
-  for (std::string& word : words) arguments.push_back(word.data());
-  int count = int(arguments.size());
-  arguments.push_back(nullptr);
-  Kokkos::initialize(count, arguments.data());
-  std::atexit([] { Kokkos::finalize(); });
-}
-
 void start() {
   if (std::exchange(library().started, true)) return;
-  if (!Kokkos::is_initialized()) start_kokkos();
+  if (!Kokkos::is_initialized()) {
+    const bool chosen = on_gpu && offload_get_chosen_device != nullptr;
+    start_kokkos({.device = chosen ? offload_get_chosen_device() : -1});
+    std::atexit([] { Kokkos::finalize(); });
+  }
   Kokkos::push_finalize_hook(release_lists);
   const std::string line = concat(
       "psammos ", version(), " runs CP2K's grid operations: ", grid::name_of(grid::fastest_kernels),

@@ -1,6 +1,7 @@
 // A plan that works on host memory, whichever back end psammos was built for.
 #pragma once
 
+#include <psammos/core/mirror.hpp>
 #include <psammos/grid/plan.hpp>
 #include <span>
 
@@ -23,17 +24,6 @@ class HostPlan {
                  ConstHostValues density, HostValues matrix, HostValues forces, HostValues virial);
 
  private:
-  /// Stands in for one host array: a copy on a GPU, and the array itself on a CPU.
-  class Mirror {
-   public:
-    grid::ConstValues for_reading(const ExecutionSpace& space, ConstHostValues host);
-    grid::Values for_writing(const ExecutionSpace& space, HostValues host);
-    void copy_back(const ExecutionSpace& space, HostValues host) const;
-
-   private:
-    grid::Values device_;
-  };
-
   ExecutionSpace space_;
   grid::Plan plan_;
   std::vector<Mirror> grids_;

@@ -1,12 +1,16 @@
 #include <psammos/core/error.hpp>
 #include <psammos/grid/plan.hpp>
 
+#include "buffers.hpp"
 #include "coefficient_stage.hpp"
 #include "finite_check.hpp"
 #include "grid_stage.hpp"
 
 namespace psammos::grid {
 namespace {
+
+using detail::check_grid_sizes;
+using detail::require_size;
 
 std::unique_ptr<detail::GridStage> make_stage(const ExecutionSpace& space,
                                               const detail::Products& products,
@@ -24,21 +28,6 @@ std::unique_ptr<detail::GridStage> make_stage(const ExecutionSpace& space,
 #else
   fail("options.kernels: this psammos was built without PSAMMOS_ENABLE_TUNED_KERNELS");
 #endif
-}
-
-template <class... Name>
-void require_size(std::size_t size, std::int64_t needed, const Name&... name) {
-  require(std::int64_t(size) >= needed, name..., " has ", size, " elements but needs ", needed);
-}
-
-template <class View>
-void check_grid_sizes(const GridSet<View>& grids, const std::vector<Level>& levels,
-                      const char* name) {
-  require(grids.size() == levels.size(), name, " has ", grids.size(), " Views for ", levels.size(),
-          " levels");
-  for (std::size_t l = 0; l < levels.size(); ++l) {
-    require_size(grids[l].size(), levels[l].local_size(), name, '[', l, ']');
-  }
 }
 
 }  // namespace
@@ -119,16 +108,11 @@ std::int64_t Plan::matrix_size() const { return state_->matrix_size; }
 const std::vector<Level>& Plan::levels() const { return state_->levels; }
 
 Values Plan::make_matrix(const ExecutionSpace& space) const {
-  return Values(Kokkos::view_alloc(space, std::string("psammos::grid::matrix")), matrix_size());
+  return detail::make_matrix(space, matrix_size());
 }
 
 Grids Plan::make_grids(const ExecutionSpace& space) const {
-  Grids grids;
-  for (const Level& level : levels()) {
-    grids.emplace_back(Kokkos::view_alloc(space, std::string("psammos::grid::grid")),
-                       level.local_size());
-  }
-  return grids;
+  return detail::make_grids(space, levels());
 }
 
 }  // namespace psammos::grid

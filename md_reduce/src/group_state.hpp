@@ -39,8 +39,10 @@ struct GroupState {
   Kokkos::View<int, PinnedSpace> fault;
   Kokkos::View<Centre*, PinnedSpace> host_visible{};
   DeviceArray<Gyration> gyrations{};
+  /// [group][sum], on their way between ranks.
+  DeviceArray<double> shared_sums{};
   DeviceArray<const int> indices{};
-  /// Counts the calls of set_indices.
+  /// Counts the changes of members or indices.
   std::int64_t version = 0;
   int highest_atom = -1;
   int group_of_highest = 0;

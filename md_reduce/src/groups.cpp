@@ -24,7 +24,9 @@ const std::vector<std::int64_t>& checked(const std::vector<std::int64_t>& offset
   require(options.inverse_masses.size() == 0 || options.inverse_masses.size() == count,
           "options.inverse_masses must have one entry per group");
   for (std::size_t g = 0; g < count; ++g) {
-    if (offsets[g + 1] <= offsets[g]) fail(name_in(options, g), " is empty");
+    if (offsets[g + 1] < offsets[g]) fail("offsets fall at ", name_in(options, g));
+    if (offsets[g + 1] == offsets[g] && options.ranks.size() == 1)
+      fail(name_in(options, g), " is empty");
   }
   return offsets;
 }
@@ -46,6 +48,45 @@ detail::AtomLoader loader_of(const GroupState& state, const Atoms& atoms) {
   Matrix3 steps{};
   for (int axis = 0; axis < 3; ++axis) steps[axis] = add({}, atoms.cell[axis], atoms.images.sign);
   return {atoms, detail::data_or_null(state.indices), steps};
+}
+
+template <class Reduction>
+void reduce_groups(const ExecutionSpace& space, const char* label, GroupState& state,
+                   const Reduction& reduction) {
+  const Communicator& ranks = state.options.ranks;
+  if (ranks.size() == 1) return reduce(space, label, state.schedule.pieces(), reduction);
+  const std::size_t count = state.centres.size();
+  reserve(space, "psammos::md_reduce::shared_sums", state.shared_sums, Reduction::width * count);
+  const DeviceArray<double> sums = head(state.shared_sums, Reduction::width * count);
+  // A group with no members here is not visited.
+  Kokkos::deep_copy(space, sums, 0.0);
+  const detail::Unfinished<Reduction> own{
+      reduction, reinterpret_cast<detail::Sums<Reduction::width>*>(sums.data())};
+  reduce(space, label, state.schedule.pieces(), own);
+  ranks.sum(space, sums);
+  Kokkos::parallel_for("psammos::md_reduce::finish", Range(space, 0, std::int64_t(count)), own);
+  // All ranks must learn of a group with no centre in the same call.
+  wait_for(space);
+}
+
+/// Leaves `state` as it was if the indices do not fit the offsets.
+void take_indices(const ExecutionSpace& space, GroupState& state,
+                  const std::vector<std::int64_t>& offsets, const DeviceArray<const int>& indices) {
+  const std::int64_t members = offsets.back();
+  require(indices.size() == 0 || std::int64_t(indices.size()) >= members, "indices has ",
+          indices.size(), " elements, but the groups have ", members, " members");
+  wait_for(space);
+  const bool listed = indices.size() > 0 && members > 0;
+  const std::uint64_t found = listed ? highest_index(space, indices.data(), members) : 0;
+  const int highest = listed ? int(found >> 32) : int(members - 1);
+  const std::int64_t place = listed ? std::uint32_t(found) : members - 1;
+  const int group =
+      int(std::upper_bound(offsets.begin(), offsets.end(), place) - offsets.begin()) - 1;
+  if (listed && highest < 0) fail(state.name_of(group), " has the negative index ", highest);
+  state.indices = indices;
+  state.highest_atom = highest;
+  state.group_of_highest = group;
+  ++state.version;
 }
 
 }  // namespace
@@ -86,43 +127,39 @@ Groups::Groups(const ExecutionSpace& space, const std::vector<std::int64_t>& off
 }
 
 void Groups::set_indices(const ExecutionSpace& space, const DeviceArray<const int>& indices) {
+  take_indices(space, *state_, state_->offsets, indices);
+}
+
+void Groups::set_members(const ExecutionSpace& space, const std::vector<std::int64_t>& offsets,
+                         const DeviceArray<const int>& indices) {
   GroupState& state = *state_;
-  const std::int64_t members = state.offsets.back();
-  require(indices.size() == 0 || std::int64_t(indices.size()) >= members, "indices has ",
-          indices.size(), " elements, but the groups have ", members, " members");
-  wait_for(space);
-  const bool listed = indices.size() > 0 && members > 0;
-  const std::uint64_t found = listed ? highest_index(space, indices.data(), members) : 0;
-  const int highest = listed ? int(found >> 32) : int(members - 1);
-  const std::int64_t place = listed ? std::uint32_t(found) : members - 1;
-  const int group = int(std::upper_bound(state.offsets.begin(), state.offsets.end(), place) -
-                        state.offsets.begin()) -
-                    1;
-  if (listed && highest < 0) fail(state.name_of(group), " has the negative index ", highest);
-  state.indices = indices;
-  state.highest_atom = highest;
-  state.group_of_highest = group;
-  ++state.version;
+  require(offsets.size() == state.offsets.size(), "offsets has ", offsets.size(),
+          " entries, but there are ", size(), " groups");
+  const detail::Schedule schedule(space, checked(offsets, state.options));
+  take_indices(space, state, offsets, indices);
+  state.offsets = offsets;
+  state.schedule = schedule;
 }
 
 void Groups::compute_centres(const ExecutionSpace& space, const Atoms& atoms) {
-  const GroupState& state = *state_;
+  GroupState& state = *state_;
   state.report_fault(space);
   state.check_reach("positions", atoms.positions.size);
   state.check_reach("masses", atoms.masses.size);
   state.check_reach("images", atoms.images.size);
-  reduce(space, "psammos::md_reduce::centres", state.schedule.pieces(),
-         detail::CentreSums{loader_of(state, atoms), state.inverse_masses(), state.centres.data(),
-                            detail::data_or_null(state.host_visible), state.fault.data()});
+  reduce_groups(
+      space, "psammos::md_reduce::centres", state,
+      detail::CentreSums{loader_of(state, atoms), state.inverse_masses(), state.centres.data(),
+                         detail::data_or_null(state.host_visible), state.fault.data()});
 }
 
 void Groups::compute_gyration(const ExecutionSpace& space, const Atoms& atoms) {
   GroupState& state = *state_;
   reserve(space, "psammos::md_reduce::gyrations", state.gyrations, size());
   compute_centres(space, atoms);
-  reduce(space, "psammos::md_reduce::gyration", state.schedule.pieces(),
-         detail::GyrationSums{loader_of(state, atoms), state.inverse_masses(), state.centres.data(),
-                              state.gyrations.data()});
+  reduce_groups(space, "psammos::md_reduce::gyration", state,
+                detail::GyrationSums{loader_of(state, atoms), state.inverse_masses(),
+                                     state.centres.data(), state.gyrations.data()});
 }
 
 int Groups::size() const { return int(state_->centres.size()); }
@@ -132,6 +169,11 @@ DeviceArray<const Gyration> Groups::gyrations() const { return state_->gyrations
 Kokkos::View<const Centre*, PinnedSpace> Groups::host_visible_centres() const {
   require(state_->options.host_visible, "host_visible_centres needs options.host_visible");
   return state_->host_visible;
+}
+
+void Groups::wait(const ExecutionSpace& space) const {
+  wait_for(space);
+  state_->report_fault(space);
 }
 
 std::vector<Centre> Groups::host_centres(const ExecutionSpace& space) const {

@@ -143,4 +143,19 @@ struct GyrationSums {
   Gyration* gyrations;
 };
 
+/// Stops short of `finish`, so that the sums of other ranks can be added first.
+template <class Reduction>
+struct Unfinished : Reduction {
+  using Own = Sums<Reduction::width>;
+
+  KOKKOS_FORCEINLINE_FUNCTION void finish(int group, const Own& sums) const {
+    by_group[group] = sums;
+  }
+  KOKKOS_FUNCTION void operator()(std::int64_t group) const {
+    Reduction::finish(int(group), by_group[group]);
+  }
+
+  Own* by_group;
+};
+
 }  // namespace psammos::md_reduce::detail

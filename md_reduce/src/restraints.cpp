@@ -143,11 +143,27 @@ std::vector<std::vector<End>> ends_by_group(const std::vector<Spring>& springs, 
 }  // namespace
 
 struct Restraints::State {
+  /// Lists the atoms that the springs pull on. Blocks.
+  void follow_members(const ExecutionSpace& space) {
+    const detail::GroupState& members = groups.state();
+    entry_count = 0;
+    for (Pulled& each : host_pulled) {
+      each.first_entry = entry_count;
+      if (each.group < 0) break;
+      each.first_member = members.offsets[each.group];
+      entry_count += int(members.offsets[each.group + 1] - each.first_member);
+    }
+    upload(space, "psammos::md_reduce::pulled", host_pulled, pulled);
+    if (entry_count > 0) entries = sort_entries(space, members, pulled, entry_count);
+    version = members.version;
+  }
+
   Groups groups;
   detail::Schedule schedule;
   DeviceArray<Spring> springs;
   DeviceArray<SpringResult> results;
   DeviceArray<RestraintTotals> totals;
+  std::vector<Pulled> host_pulled{};
   DeviceArray<Pulled> pulled{};
   DeviceArray<End> ends{};
   int entry_count = 0;
@@ -165,17 +181,14 @@ Restraints::Restraints(const ExecutionSpace& space, const Groups& groups,
             upload(space, "psammos::md_reduce::spring_results",
                    std::vector<SpringResult>(springs.size())),
             upload(space, "psammos::md_reduce::totals", std::vector<RestraintTotals>(1))});
-  const std::vector<std::int64_t>& offsets = groups.state().offsets;
-  std::vector<Pulled> pulled;
+  std::vector<Pulled>& pulled = state_->host_pulled;
   std::vector<End> ends;
   for (int g = 0; g < groups.size(); ++g) {
     if (by_group[g].empty()) continue;
-    pulled.push_back({g, int(ends.size()), state_->entry_count, offsets[g]});
+    pulled.push_back({g, int(ends.size()), 0, 0});
     ends.insert(ends.end(), by_group[g].begin(), by_group[g].end());
-    state_->entry_count += int(offsets[g + 1] - offsets[g]);
   }
-  pulled.push_back({-1, int(ends.size()), state_->entry_count, 0});
-  state_->pulled = upload(space, "psammos::md_reduce::pulled", pulled);
+  pulled.push_back({-1, int(ends.size()), 0, 0});
   state_->ends = upload(space, "psammos::md_reduce::ends", ends);
 }
 
@@ -184,9 +197,7 @@ void Restraints::apply(const ExecutionSpace& space, const Atoms& atoms,
   State& state = *state_;
   const detail::GroupState& groups = state.groups.state();
   groups.check_reach("forces", forces.size);
-  if (state.version != groups.version && state.entry_count > 0)
-    state.entries = sort_entries(space, groups, state.pulled, state.entry_count);
-  state.version = groups.version;
+  if (state.version != groups.version) state.follow_members(space);
   state.groups.compute_centres(space, atoms);
   reduce(space, "psammos::md_reduce::springs", state.schedule.pieces(),
          SpringSums{state.springs.data(), groups.centres.data(), state.results.data(),

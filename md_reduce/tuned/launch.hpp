@@ -1,8 +1,6 @@
 // Launches straight onto the instance's stream, for kernels that are over in microseconds.
 #pragma once
 
-#include <optional>
-#include <psammos/core/error.hpp>
 #include <psammos/core/gpu_queue.hpp>
 
 #if defined(KOKKOS_ARCH_HOPPER) || defined(KOKKOS_ARCH_BLACKWELL)
@@ -31,8 +29,8 @@ template <class Kernel>
 void launch(const ExecutionSpace& space, const char* label, int teams, Kernel kernel,
             [[maybe_unused]] int cluster = 1) {
   if (teams == 0) return;
-  std::optional<ProfilingRegion> region;
-  if (Kokkos::Tools::profileLibraryLoaded()) region.emplace(label);
+  select_device(space);
+  const KernelEvent event(Kokkos::Profiling::Experimental::device_id(space), label);
   const auto* function = reinterpret_cast<const void*>(&run_after_predecessor<Kernel>);
   void* argument = &kernel;
 #ifdef PSAMMOS_HAS_CLUSTERS
@@ -48,8 +46,7 @@ void launch(const ExecutionSpace& space, const char* label, int teams, Kernel ke
   const auto status = PSAMMOS_GPU_API(LaunchKernel)(function, dim3(teams), dim3(Kernel::threads),
                                                     &argument, 0, stream_of(space));
 #endif
-  if (status != PSAMMOS_GPU_API(Success))
-    fail("GPU error in ", label, ": ", PSAMMOS_GPU_API(GetErrorString)(status));
+  check_gpu(status, label);
 }
 
 }  // namespace psammos::md_reduce::detail

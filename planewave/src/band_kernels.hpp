@@ -63,12 +63,12 @@ void set_diagonal(const ExecutionSpace& space, const Columns<Scalar>& matrix,
 /// Smooth random functions, from the SplitMix64 hash of each element's place.
 template <class Real>
 void fill_random(const ExecutionSpace& space, const DeviceArray<const Real>& kinetic,
-                 std::uint64_t seed, const Columns<Complex<Real>>& bands) {
+                 std::uint64_t seed, std::int64_t first_row, const Columns<Complex<Real>>& bands) {
   for_each_element(
       space, "psammos::planewave::random_bands", bands.rows, bands.columns,
       KOKKOS_LAMBDA(std::int64_t g, std::int64_t band) {
         std::uint64_t bits =
-            ((seed << 52) + (std::uint64_t(band) << 32) + g + 1) * 0x9E3779B97F4A7C15;
+            ((seed << 52) + (std::uint64_t(band) << 32) + first_row + g + 1) * 0x9E3779B97F4A7C15;
         bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
         bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
         bits ^= bits >> 31;

@@ -41,7 +41,7 @@ struct DenseEigensolver<Scalar>::Library {
 };
 
 template <class Scalar>
-DenseEigensolver<Scalar>::DenseEigensolver() : library_(std::make_unique<Library>()) {}
+DenseEigensolver<Scalar>::DenseEigensolver() = default;
 template <class Scalar>
 DenseEigensolver<Scalar>::~DenseEigensolver() = default;
 
@@ -60,6 +60,8 @@ bool DenseEigensolver<Scalar>::solve(const ExecutionSpace& space, Columns<Scalar
   const auto routine =
       std::get<which>(std::make_tuple(PSAMMOS_SOLVER(DnSsygvd), PSAMMOS_SOLVER(DnDsygvd),
                                       PSAMMOS_SOLVER(DnChegvd), PSAMMOS_SOLVER(DnZhegvd)));
+  select_device(space);
+  if (!library_) library_ = std::make_unique<Library>();
   Library& library = *library_;
   const auto call = [&](auto function, auto... rest) {
     return function(library.handle, PSAMMOS_SOLVER_CONSTANT(EIG_TYPE_1),

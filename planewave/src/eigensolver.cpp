@@ -19,19 +19,22 @@ class Davidson {
   using Real = typename Policy::Storage;
 
  public:
-  Davidson(const ExecutionSpace& space, Hamiltonian<Policy>& hamiltonian, int bands,
-           const SolverOptions& options)
+  /// `shares` are the ranks' bands.
+  Davidson(const ExecutionSpace& space, detail::SplitHamiltonian<Policy>& hamiltonian,
+           const Starts& shares, const SolverOptions& options,
+           detail::SolverWorkspace<Real>& memory)
       : space_(space),
         hamiltonian_(hamiltonian),
-        bands_(bands),
+        shares_(shares),
+        bands_(int(shares.back())),
         options_(options),
-        search_(space, hamiltonian, bands, options.depth * bands),
-        energies_(allocate<Real>(space, "psammos::planewave::energies", bands)) {
+        search_(space, hamiltonian, bands_, options.depth * bands_, memory),
+        energies_(memory.energies) {
     // The preconditioner's constants are for rydberg.
     std::vector<Real> diagonal = download(space, hamiltonian.kinetic_energies());
     for (Real& element : diagonal) element = Real(2 * (element + hamiltonian.mean_potential()));
-    diagonal_ = upload(space, "psammos::planewave::diagonal", diagonal);
-    result_.residuals.resize(bands);
+    diagonal_ = upload(space, "psammos::planewave::diagonal", diagonal, memory.diagonal);
+    result_.residuals.resize(bands_);
   }
 
   Solution run(Bands<Policy> psi) {
@@ -61,7 +64,7 @@ class Davidson {
  private:
   void start(Bands<Policy> psi) {
     constexpr int most_tries = 8;
-    copy_columns(space_, psi, search_.block());
+    hamiltonian_.to_rows(space_, shares_, psi, search_.block());
     search_.grow(first_numbers(bands_));
     for (int attempt = 0; search_.size() < bands_; ++attempt) {
       require(attempt < most_tries,
@@ -69,7 +72,7 @@ class Davidson {
               "definite");
       const int missing = bands_ - search_.size();
       detail::fill_random(space_, hamiltonian_.kinetic_energies(), attempt,
-                          search_.block().slice(0, missing));
+                          hamiltonian_.first_row(), search_.block().slice(0, missing));
       search_.grow(first_numbers(missing));
     }
   }
@@ -78,10 +81,7 @@ class Davidson {
     std::vector<Real> chosen(bands.size());
     for (std::size_t i = 0; i < bands.size(); ++i)
       chosen[i] = scale * search_.eigenvalues()[bands[i]];
-    Kokkos::deep_copy(space_, head(energies_, chosen.size()),
-                      HostSpan<const Real>(chosen.data(), chosen.size()));
-    wait_for(space_);
-    return energies_;
+    return upload(space_, "psammos::planewave::energies", chosen, energies_);
   }
 
   /// Leaves the residuals of these bands in the block, and returns the columns that can still gain.
@@ -118,7 +118,8 @@ class Davidson {
   }
 
   Solution finish(Bands<Policy> psi, Stop unless_converged) {
-    search_.write_solutions(psi);
+    search_.write_solutions(search_.block());
+    hamiltonian_.to_bands(space_, shares_, search_.block(), psi);
     wait_for(space_);
     result_.eigenvalues.assign(search_.eigenvalues().begin(),
                                search_.eigenvalues().begin() + bands_);
@@ -132,11 +133,12 @@ class Davidson {
   }
 
   ExecutionSpace space_;
-  Hamiltonian<Policy>& hamiltonian_;
+  detail::SplitHamiltonian<Policy>& hamiltonian_;
+  Starts shares_;
   int bands_;
   SolverOptions options_;
   detail::SearchSpace<Policy, Scalar> search_;
-  DeviceArray<Real> energies_;
+  DeviceArray<Real>& energies_;
   Reals<Policy> diagonal_;
   double scale_ = 1;
   Solution result_;
@@ -145,21 +147,37 @@ class Davidson {
 }  // namespace
 
 template <class Policy>
-Solution solve(const ExecutionSpace& space, Hamiltonian<Policy>& hamiltonian, Bands<Policy> psi,
-               const SolverOptions& options) {
+Eigensolver<Policy>::Eigensolver(const Communicator& band_ranks)
+    : ranks_(band_ranks),
+      workspace_(std::make_shared<detail::SolverWorkspace<typename Policy::Storage>>()) {}
+
+template <class Policy>
+Solution Eigensolver<Policy>::solve(const ExecutionSpace& space, Hamiltonian<Policy>& hamiltonian,
+                                    Bands<Policy> psi, const SolverOptions& options) {
   const ProfilingRegion region("psammos::planewave::solve");
   constexpr std::int64_t largest_subspace = 32768;
-  psi = checked(psi, "psi", hamiltonian.size(), psi.columns);
-  require(options.tolerance >= 0, "options.tolerance must not be negative");
-  require(options.max_iterations >= 0, "options.max_iterations must not be negative");
-  require(options.depth >= 2 && options.depth * psi.columns <= largest_subspace,
-          "options.depth must be at least 2, and at most ", largest_subspace,
-          " over the number of bands");
-  if (psi.columns == 0) return {};
-  return hamiltonian.wave_space().with_scalar([&]<class Scalar>(Scalar) {
-    return Davidson<Policy, Scalar>(space, hamiltonian, int(psi.columns), options).run(psi);
+  const Starts shares = ranks_.starts_with(psi.columns);
+  std::int64_t size_on_first_rank = hamiltonian.size();
+  ranks_.broadcast(size_on_first_rank);
+  ranks_.together([&] {
+    require(hamiltonian.size() == size_on_first_rank, "hamiltonian differs from that of rank 0");
+    psi = checked(psi, "psi", hamiltonian.size(), psi.columns);
+    require(options.tolerance >= 0, "options.tolerance must not be negative");
+    require(options.max_iterations >= 0, "options.max_iterations must not be negative");
+    require(options.depth >= 2 && options.depth * shares.back() <= largest_subspace,
+            "options.depth must be at least 2, and at most ", largest_subspace,
+            " over the number of bands");
+  });
+  if (shares.back() == 0) return {};
+  detail::SplitHamiltonian<Policy> split(hamiltonian, ranks_, workspace_->transposed);
+  return split.wave_space().with_scalar([&]<class Scalar>(Scalar) {
+    return Davidson<Policy, Scalar>(space, split, shares, options, *workspace_).run(psi);
   });
 }
+
+template class Eigensolver<SinglePrecision>;
+template class Eigensolver<MixedPrecision>;
+template class Eigensolver<DoublePrecision>;
 
 Solution solve(const ExecutionSpace& space, Hamiltonian<DoublePrecision>& hamiltonian,
                Hamiltonian<SinglePrecision>& draft, Bands<DoublePrecision> psi,
@@ -186,12 +204,5 @@ Solution solve(const ExecutionSpace& space, Hamiltonian<DoublePrecision>& hamilt
   solution.application_seconds += early.application_seconds;
   return solution;
 }
-
-template Solution solve(const ExecutionSpace&, Hamiltonian<SinglePrecision>&,
-                        Bands<SinglePrecision>, const SolverOptions&);
-template Solution solve(const ExecutionSpace&, Hamiltonian<MixedPrecision>&, Bands<MixedPrecision>,
-                        const SolverOptions&);
-template Solution solve(const ExecutionSpace&, Hamiltonian<DoublePrecision>&,
-                        Bands<DoublePrecision>, const SolverOptions&);
 
 }  // namespace psammos::planewave

@@ -51,6 +51,7 @@ Fft<Real>::Fft(const FftShape& shape, Toward toward, Complex<Real>* /*from*/, Co
 
 template <class Real>
 void Fft<Real>::run(const ExecutionSpace& space, Complex<Real>* from, Complex<Real>* to) const {
+  select_device(space);
   check(PSAMMOS_FFT(SetStream)(plan_->handle, stream_of(space)), "choosing a stream");
   if constexpr (std::is_same_v<Real, double>) {
     using Point = PSAMMOS_FFT(DoubleComplex)*;

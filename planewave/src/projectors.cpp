@@ -151,7 +151,7 @@ auto Projectors<Real>::divide(bool factored, std::int64_t total_rows,
 template <class Real>
 void Projectors<Real>::set_couplings(const ExecutionSpace& space, const std::vector<double>& d,
                                      const std::vector<double>& q) {
-  const auto checked_copy = [&](const std::vector<double>& matrices, const char* name) {
+  const auto check = [&](const std::vector<double>& matrices, const char* name) {
     const std::size_t size =
         atoms_.empty()
             ? 0
@@ -164,12 +164,11 @@ void Projectors<Real>::set_couplings(const ExecutionSpace& space, const std::vec
                 name, " is not finite and symmetric for atom ", a);
       }
     }
-    return upload(space, "psammos::planewave::couplings",
-                  std::vector<Real>(matrices.begin(), matrices.end()));
   };
-  const auto new_d = checked_copy(d, "d");
-  q_ = q.empty() ? DeviceArray<Real>() : checked_copy(q, "q");
-  d_ = new_d;
+  check(d, "d");
+  if (!q.empty()) check(q, "q");
+  upload(space, "psammos::planewave::d", std::vector<Real>(d.begin(), d.end()), d_);
+  q_ = upload(space, "psammos::planewave::q", std::vector<Real>(q.begin(), q.end()), q_);
 }
 
 template <class Real>
@@ -265,7 +264,7 @@ ProjectorDerivatives Projectors<Real>::derivatives(const ExecutionSpace& space,
   ProjectorDerivatives result{std::vector<Vector3>(atoms_.size()), {}};
   if (d_.size() == 0) return result;
   const auto sums = upload(space, "psammos::planewave::derivatives",
-                           std::vector<double>(atoms_.size() * derivative_terms));
+                           std::vector<double>(atoms_.size() * derivative_terms), derivative_sums_);
   for_each_block(space, stored_, psi,
                  [&]<class Scalar>(const Chunk& chunk, std::int64_t first,
                                    Columns<Scalar> projections, Columns<Scalar> mixed) {
@@ -284,10 +283,8 @@ ProjectorDerivatives Projectors<Real>::derivatives(const ExecutionSpace& space,
                  });
 
   const std::vector<double> own = download(space, sums);
-  // The phases that the other calls need are much smaller.
-  if (fastest_.factored) beta_ = {};
-  const auto shared =
-      upload(space, "psammos::planewave::derivatives", std::vector<Real>(own.begin(), own.end()));
+  const auto shared = upload(space, "psammos::planewave::derivatives",
+                             std::vector<Real>(own.begin(), own.end()), shared_sums_);
   wave_space_.sum(space, shared.data(), shared.size());
   const std::vector<Real> terms = download(space, shared);
   for (std::size_t a = 0; a < atoms_.size(); ++a) {

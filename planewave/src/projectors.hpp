@@ -76,6 +76,8 @@ class Projectors {
   DeviceArray<Real> q_;
   DeviceArray<Value> beta_;
   DeviceArray<Value> projections_;
+  DeviceArray<double> derivative_sums_;
+  DeviceArray<Real> shared_sums_;
 };
 
 }  // namespace psammos::planewave::detail

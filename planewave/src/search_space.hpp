@@ -4,11 +4,26 @@
 
 #include <algorithm>
 #include <limits>
-#include <psammos/planewave/hamiltonian.hpp>
+#include <tuple>
 
 #include "band_kernels.hpp"
+#include "split_hamiltonian.hpp"
 
 namespace psammos::planewave::detail {
+
+/// What a solver keeps between calls.
+template <class Real>
+struct SolverWorkspace {
+  DeviceArray<Complex<Real>> tall;
+  DeviceArray<Complex<Real>> transposed;
+  DeviceArray<Real> small;
+  DeviceArray<Real> reals;
+  DeviceArray<Real> found;
+  DeviceArray<Real> energies;
+  DeviceArray<Real> diagonal;
+  DeviceArray<Pick> picks;
+  std::tuple<DenseEigensolver<Real>, DenseEigensolver<Complex<Real>>> dense;
+};
 
 template <class Policy, class Scalar>
 class SearchSpace {
@@ -18,28 +33,34 @@ class SearchSpace {
   using Small = Columns<Scalar>;
 
  public:
-  SearchSpace(const ExecutionSpace& space, Hamiltonian<Policy>& hamiltonian, int bands,
-              int capacity)
+  SearchSpace(const ExecutionSpace& space, SplitHamiltonian<Policy>& hamiltonian, int bands,
+              int capacity, SolverWorkspace<Real>& memory)
       : space_(space),
         hamiltonian_(hamiltonian),
         waves_(hamiltonian.wave_space()),
         bands_(bands),
         capacity_(capacity),
-        tall_(allocate<Value>(
-            space, "psammos::planewave::search_space",
-            waves_.rows * (capacity * (hamiltonian.has_overlap() ? 3 : 2) + 2 * bands))),
-        small_(allocate<Scalar>(space, "psammos::planewave::subspace",
-                                std::size_t(capacity) * capacity * 6)),
-        reals_(allocate<Real>(space, "psammos::planewave::subspace_values", capacity)),
-        found_(allocate<Real>(space, "psammos::planewave::eigenvalues", capacity)),
-        picks_(allocate<Pick>(space, "psammos::planewave::picks", capacity)) {
-    const Vectors all = matrix_in<Value>(tall_, waves_.rows, 0);
+        picks_(memory.picks),
+        dense_(std::get<DenseEigensolver<Scalar>>(memory.dense)) {
+    const auto take = [&](const char* label, auto& array, std::size_t size) {
+      reserve(space, label, array, size);
+      return head(array, size);
+    };
+    const auto tall =
+        take("psammos::planewave::search_space", memory.tall,
+             waves_.rows * (capacity * (hamiltonian.has_overlap() ? 3 : 2) + 2 * bands));
+    small_ = take("psammos::planewave::subspace", memory.small,
+                  sizeof(Scalar) / sizeof(Real) * capacity * capacity * 6);
+    reals_ = take("psammos::planewave::subspace_values", memory.reals, capacity);
+    found_ = take("psammos::planewave::eigenvalues", memory.found, capacity);
+    take("psammos::planewave::picks", picks_, capacity);
+    const Vectors all = matrix_in<Value>(tall, waves_.rows, 0);
     block_ = all.slice(0, bands);
     spare_ = all.slice(bands, bands);
     v_ = all.slice(2 * bands, capacity);
     h_v_ = all.slice(2 * bands + capacity, capacity);
     s_v_ = hamiltonian.has_overlap() ? all.slice(2 * bands + 2 * capacity, capacity) : v_;
-    Kokkos::deep_copy(space, small_, Scalar(0));
+    Kokkos::deep_copy(space, small_, Real(0));
   }
 
   /// Two blocks of one vector per band, for the caller's use. `grow` takes its input from the
@@ -119,7 +140,8 @@ class SearchSpace {
   enum Slot { projected_h, projected_s, latest_solutions, first_work, second_work, third_work };
 
   Small matrix(Slot slot, std::int64_t rows, std::int64_t columns) const {
-    return {small_.data() + std::int64_t{slot} * capacity_ * capacity_, rows, columns, rows};
+    auto* all = reinterpret_cast<Scalar*>(small_.data());
+    return {all + std::int64_t{slot} * capacity_ * capacity_, rows, columns, rows};
   }
   Small solutions() const { return matrix(latest_solutions, size_, size_); }
 
@@ -129,10 +151,8 @@ class SearchSpace {
 
   template <class T>
   void pick(const Columns<T>& from, const std::vector<Pick>& picks, const Columns<T>& to) const {
-    Kokkos::deep_copy(space_, head(picks_, picks.size()),
-                      HostSpan<const Pick>(picks.data(), picks.size()));
-    pick_columns(space_, from, picks_.data(), to);
-    wait_for(space_);
+    pick_columns(space_, from, upload(space_, "psammos::planewave::picks", picks, picks_).data(),
+                 to);
   }
 
   /// The solutions are an S-orthonormal basis of the span, which the vectors themselves are not.
@@ -155,7 +175,7 @@ class SearchSpace {
     const Small identity = matrix(second_work, count, count);
     waves_.inner_products(space_, fresh, fresh, overlaps);
     set_diagonal(space_, identity);
-    if (!dense_.solve(space_, overlaps, identity, reals_.data(), int(count))) return 0;
+    if (!solve_dense(overlaps, identity, int(count), false)) return 0;
     const std::vector<Real> weights = download(space_, head(reals_, count));
     std::vector<Pick> picks;
     for (int i = 0; i < count; ++i) {
@@ -182,12 +202,26 @@ class SearchSpace {
     update(projected_h, h_v_, h);
     update(projected_s, s_v_, s);
     const int wanted = careful_ ? size : smaller(size, bands_);
-    if (!dense_.solve(space_, h, s, reals_.data(), wanted)) return false;
-    if (!careful_ && !is_well_conditioned(s)) return false;
+    if (!solve_dense(h, s, wanted, !careful_)) return false;
     size_ = size;
     copy_columns(space_, h.slice(0, wanted), solutions());
     Kokkos::deep_copy(space_, found_, reals_);
     eigenvalues_ = download(space_, head(reals_, size));
+    return true;
+  }
+
+  /// One rank solves for all, since others could pick other vectors of a degenerate eigenvalue.
+  bool solve_dense(const Small& a, const Small& b, int wanted, bool must_be_well_conditioned) {
+    const Communicator& ranks = hamiltonian_.ranks();
+    bool solved = false;
+    ranks.together([&] {
+      solved = ranks.rank() == 0 && dense_.solve(space_, a, b, reals_.data(), wanted) &&
+               (!must_be_well_conditioned || is_well_conditioned(b));
+    });
+    ranks.broadcast(solved);
+    if (!solved) return false;
+    ranks.broadcast(space_, DeviceArray<Scalar>(a.data, a.rows * wanted));
+    ranks.broadcast(space_, head(reals_, a.rows));
     return true;
   }
 
@@ -202,7 +236,7 @@ class SearchSpace {
   }
 
   ExecutionSpace space_;
-  Hamiltonian<Policy>& hamiltonian_;
+  SplitHamiltonian<Policy>& hamiltonian_;
   const WaveSpace<Real>& waves_;
   int bands_;
   int capacity_;
@@ -211,17 +245,16 @@ class SearchSpace {
   bool careful_ = false;
   std::int64_t applications_ = 0;
   double application_seconds_ = 0;
-  DeviceArray<Value> tall_;
-  DeviceArray<Scalar> small_;
+  DeviceArray<Real> small_;
   DeviceArray<Real> reals_;
   DeviceArray<Real> found_;
-  DeviceArray<Pick> picks_;
+  DeviceArray<Pick>& picks_;
   Vectors block_;
   Vectors spare_;
   Vectors v_;
   Vectors h_v_;
   Vectors s_v_;
-  DenseEigensolver<Scalar> dense_;
+  DenseEigensolver<Scalar>& dense_;
   std::vector<Real> eigenvalues_;
 };
 

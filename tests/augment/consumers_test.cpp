@@ -3,7 +3,7 @@
 #include <psammos/planewave/elementwise.hpp>
 
 #include "augment/analytic.hpp"
-#include "support/allocations.hpp"
+#include "support/kokkos_events.hpp"
 
 namespace psammos::test {
 namespace {

@@ -85,15 +85,13 @@ std::string task_file() {
 
 }  // namespace
 
-TEST_CASE("the demo and the example run", "[drivers]") {
+TEST_CASE("the demo runs", "[drivers]") {
   const TemporaryFolder folder;
   const Outcome demo = folder.run("psammos-grid demo --molecules-per-edge 2");
   CHECK(demo.status == 0);
   CHECK_THAT(demo.output,
              ContainsSubstring(concat(grid::name_of(grid::fastest_kernels), " kernels")) &&
                  ContainsSubstring("trace(PS) 64.0000000"));
-  // exp(-0.25 * 1.4^2)
-  CHECK_THAT(folder.run("psammos-example-grid").output, ContainsSubstring("<0|1> = 0.6126263"));
   CHECK_THAT(folder.run("psammos-grid density --help").output, ContainsSubstring("--matrix"));
 }
 

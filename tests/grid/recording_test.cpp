@@ -1,5 +1,5 @@
 #include "support/checks.hpp"
-#include "support/files.hpp"
+#include "support/json.hpp"
 #include "support/random_list.hpp"
 
 namespace psammos::test {
@@ -85,18 +85,17 @@ TEST_CASE("recordings replay and can be timed", "[grid][recording][drivers]") {
   INFO(replay.output);
   CHECK(replay.status == 0);
 
-  const Outcome bench = folder.run(concat("psammos-bench grid full.rec --repeats 1 --peer ",
-                                          build_folder() / "lib/libpsammos_cp2k.so"));
+  const Outcome bench =
+      folder.run(concat("psammos-bench grid full.rec --repeats 1 --json times.json --peer ",
+                        build_folder() / "lib/libpsammos_cp2k.so"));
   REQUIRE(bench.status == 0);
-  TextReader table("table", bench.output);
-  int compared = 0;
-  while (table.next_record()) {
-    const auto difference = parse_real(table.fields().back());
-    if (!difference || table.fields()[0] == "set-up") continue;
-    CHECK(*difference < 1e-12);
-    ++compared;
+  const Json rows = Json::parse(contents_of(folder / "times.json"))["rows"];
+  REQUIRE(rows.size() == 6);
+  for (std::size_t i = 1; i < rows.size(); ++i) {
+    CHECK(rows[i]["input"] == "full");
+    CHECK(rows[i]["peers"][0]["difference"].get<double>() < 1e-12);
+    CHECK_THAT(bench.output, ContainsSubstring(rows[i]["call"].get<std::string>()));
   }
-  CHECK(compared == 5);
   CHECK_THAT(folder.run("psammos-bench grid full.rec --peer libm.so.6").output,
              ContainsSubstring("has no function grid_create_task_list"));
 }

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "planewave/model.hpp"
-#include "support/allocations.hpp"
+#include "support/kokkos_events.hpp"
 
 namespace psammos::test {
 namespace {

@@ -15,6 +15,7 @@ struct Cp2kResults {
   Numbers energy;
   Numbers forces;
   Numbers stress;
+  bool has_distributed_grids = false;
 };
 
 Cp2kResults parse_results(const std::string& output) {
@@ -29,6 +30,7 @@ Cp2kResults parse_results(const std::string& output) {
     const auto has = [&](const char* words) {
       return text.line().find(words) != std::string::npos;
     };
+    if (has("Real space distribution over")) results.has_distributed_grids = true;
     if (has("ENERGY| Total FORCE_EVAL")) append(results.energy, 1);
     if (has("# Atom   Kind   Element")) {
       while (text.next_record() && !has("SUM OF ATOMIC FORCES")) append(results.forces, 3);
@@ -42,11 +44,12 @@ Cp2kResults parse_results(const std::string& output) {
 }
 
 /// Runs in the background, on one thread.
-std::future<Cp2kResults> start_cp2k(const std::string& input, bool with_psammos) {
+std::future<Cp2kResults> start_cp2k(const std::string& input, bool with_psammos,
+                                    const std::string& launcher = "") {
   const std::string preload =
       with_psammos ? concat("LD_PRELOAD=", build_folder() / "lib/libpsammos_cp2k.so") : "";
-  const std::string command =
-      concat("OMP_NUM_THREADS=1 ", preload, ' ', setting("PSAMMOS_CP2K"), " -i run.inp");
+  const std::string command = concat(launcher, "env OMP_NUM_THREADS=1 ", preload, ' ',
+                                     setting("PSAMMOS_CP2K"), " -i run.inp");
   return std::async(std::launch::async, [=] {
     const TemporaryFolder folder;
     folder.write("run.inp", input);
@@ -103,6 +106,19 @@ TEST_CASE("CP2K gives the same results with the drop-in", "[reference]") {
   const Cp2kResults plain = plain_run.get();
   CHECK(distance(ours, plain) < 1);
   CHECK(ours.stress.empty() == (input.find("STRESS_TENSOR") == std::string::npos));
+}
+
+TEST_CASE("CP2K on distributed grids gives the same results with the drop-in", "[reference]") {
+  const std::string name = GENERATE("water_pbe", "water_tpss_triclinic");
+  const int ranks = name == "water_pbe" ? 4 : 3;
+  CAPTURE(name);
+  std::string input = replaced(client_input(name), "&END MGRID",
+                               "&RS_GRID\nDISTRIBUTION_TYPE DISTRIBUTED\n&END RS_GRID\n&END MGRID");
+  input = replaced(input, "PRINT_LEVEL LOW", "PRINT_LEVEL MEDIUM");
+  const std::string launcher = on_ranks(ranks, "PSAMMOS_CP2K_MPIEXEC");
+  const Cp2kResults ours = start_cp2k(input, true, launcher).get();
+  CHECK(ours.has_distributed_grids);
+  CHECK(distance(ours, start_cp2k(input, false, launcher).get()) < 1);
 }
 
 TEST_CASE("at loose thresholds psammos cuts off no more than CP2K", "[reference]") {

@@ -6,7 +6,13 @@
 #include <catch2/matchers/catch_matchers_floating_point.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "support/recorded_inputs.hpp"
+#include <psammos/core/error.hpp>
+#include <psammos/core/kokkos.hpp>
+
+#include "support/numbers.hpp"
+#if PSAMMOS_ENABLE_GRID
+#include "support/grid_numbers.hpp"
+#endif
 
 namespace psammos::test {
 
@@ -17,8 +23,10 @@ using drivers::largest_difference;
 using drivers::Numbers;
 using drivers::random_numbers;
 using drivers::relative_difference;
+#if PSAMMOS_ENABLE_GRID
 using drivers::Results;
 using drivers::run_calls;
+#endif
 
 /// The message of the psammos::Error that `action` throws.
 template <class Action>

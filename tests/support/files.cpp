@@ -33,6 +33,15 @@ fs::path setting(const char* variable) {
 
 fs::path build_folder() { return fs::read_symlink("/proc/self/exe").parent_path().parent_path(); }
 
+std::string on_ranks(int count, const char* launcher) {
+  // Open MPI 4 and 5 must be told that it may run as root, and on fewer cores than ranks.
+  return concat(
+      "OMP_NUM_THREADS=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
+      "OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe "
+      "OMPI_MCA_mpi_yield_when_idle=1 timeout 600 ",
+      setting(launcher), " -n ", count, ' ');
+}
+
 TemporaryFolder::TemporaryFolder() {
   std::string name = (fs::temp_directory_path() / "psammos-XXXXXX").string();
   require(mkdtemp(name.data()) != nullptr, "cannot make ", name);

@@ -16,6 +16,10 @@ std::filesystem::path setting(const char* variable);
 /// Where this build keeps bin and lib.
 std::filesystem::path build_folder();
 
+/// The start of a shell command that runs on this many ranks, of one thread each. Skips the test if
+/// PSAMMOS_MPIEXEC, or the other variable that is named, is not set.
+std::string on_ranks(int count, const char* launcher = "PSAMMOS_MPIEXEC");
+
 struct Outcome {
   int status;
   /// Standard output and standard error together.

@@ -1,9 +1,12 @@
-#include <Kokkos_Core.hpp>
 #include <catch2/catch_session.hpp>
-#include <cstdlib>
+#include <psammos/core/startup.hpp>
+
+#include "support/kokkos_events.hpp"
 
 int main(int argc, char** argv) {
-  setenv("KOKKOS_DISABLE_WARNINGS", "TRUE", 0);
-  const Kokkos::ScopeGuard kokkos;
-  return Catch::Session().run(argc, argv);
+  psammos::test::prepare_for_events();
+  psammos::start_kokkos();
+  const int status = Catch::Session().run(argc, argv);
+  Kokkos::finalize();
+  return status;
 }

@@ -4,8 +4,8 @@
 #include <psammos/core/monomials.hpp>
 #include <random>
 
+#include "support/grid_numbers.hpp"
 #include "support/numbers.hpp"
-#include "support/recorded_inputs.hpp"
 
 namespace psammos::test {
 namespace {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <psammos/augment/operator.hpp>
+#include <psammos/core/communicator.hpp>
 
 namespace psammos::augment {
 
@@ -17,15 +18,17 @@ struct Species {
 /// and counted twice. Fields are Fourier coefficients by G. Both have one column per spin
 /// component; a View of rank 1 is one component.
 ///
-/// The workspace is a few numbers per atom and pair, whatever the number of G. Sums cover the given
-/// G only. Work is ordered on the instance passed in; calls must not overlap.
+/// The workspace is a few numbers per atom and pair, whatever the number of G. Work is ordered on
+/// the instance passed in; calls must not overlap.
 class Augmentation {
  public:
   using Value = planewave::Complex<double>;
 
-  /// Keeps the Views, not copies. Blocks.
+  /// Keeps the Views, not copies. With several ranks, each gives its own G and the same atoms; D,
+  /// forces and stress are then sums over all. Blocks.
   Augmentation(const ExecutionSpace& space, const GVectors& g, const std::vector<Species>& species,
-               const std::vector<int>& species_of, const std::vector<Vector3>& positions);
+               const std::vector<int>& species_of, const std::vector<Vector3>& positions,
+               const Communicator& ranks = {});
 
   std::int64_t packed_size() const;
 

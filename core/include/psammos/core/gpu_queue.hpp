@@ -23,6 +23,34 @@ inline PSAMMOS_GPU_API(Stream_t) stream_of(const ExecutionSpace& space) {
 #endif
 }
 
+/// Throws unless `status` is success.
+void check_gpu(PSAMMOS_GPU_API(Error_t) status, const char* doing);
+
+/// Makes the device of `space` that of the calling thread.
+void select_device(const ExecutionSpace& space);
+
+/// Throws if there is none.
+int gpu_count();
+
+bool is_gpu_memory(const void* data);
+
+/// Shows a hand-written launch to Kokkos Tools as one of Kokkos's own.
+class KernelEvent {
+ public:
+  KernelEvent(std::uint32_t instance, const char* label) {
+    if (Kokkos::Tools::profileLibraryLoaded())
+      Kokkos::Tools::beginParallelFor(label, instance, &kernel_);
+  }
+  ~KernelEvent() {
+    if (Kokkos::Tools::profileLibraryLoaded()) Kokkos::Tools::endParallelFor(kernel_);
+  }
+  KernelEvent(const KernelEvent&) = delete;
+  KernelEvent& operator=(const KernelEvent&) = delete;
+
+ private:
+  std::uint64_t kernel_ = 0;
+};
+
 /// A kernel is a functor that states its `threads` per team and how many `resident_teams` per
 /// multiprocessor its registers should leave room for.
 template <class Kernel>

@@ -39,6 +39,9 @@ inline constexpr int gpu_lanes = Kokkos::Impl::HIPTraits::WarpSize;
 using PinnedSpace = Kokkos::HostSpace;
 #endif
 
+inline constexpr const char* threads_argument =
+    KOKKOS_VERSION < 30700 ? "--kokkos-threads=" : "--kokkos-num-threads=";
+
 /// The host threads behind `space`; 1 for a GPU.
 inline int host_threads(const ExecutionSpace& space) { return on_gpu ? 1 : space.concurrency(); }
 
@@ -82,14 +85,23 @@ DeviceArray<T> head(const DeviceArray<T>& array, std::size_t size) {
   return Kokkos::subview(array, Kokkos::pair<std::size_t, std::size_t>(0, size));
 }
 
-/// A device copy of `host`. Blocks.
+/// Copies `host` to the start of `device`, which grows if it must, and returns that part. Blocks.
+template <class T>
+DeviceArray<T> upload(const ExecutionSpace& space, const char* label, const std::vector<T>& host,
+                      DeviceArray<T>& device) {
+  reserve(space, label, device, host.size());
+  DeviceArray<T> copy = head(device, host.size());
+  Kokkos::deep_copy(space, copy, HostSpan<const T>(host.data(), host.size()));
+  wait_for(space);
+  return copy;
+}
+
+/// A new device copy of `host`. Blocks.
 template <class T>
 DeviceArray<T> upload(const ExecutionSpace& space, const std::string& label,
                       const std::vector<T>& host) {
   auto device = allocate<T>(space, label, host.size());
-  Kokkos::deep_copy(space, device, HostSpan<const T>(host.data(), host.size()));
-  wait_for(space);
-  return device;
+  return upload(space, label.c_str(), host, device);
 }
 
 /// A host copy of `device`. Blocks.

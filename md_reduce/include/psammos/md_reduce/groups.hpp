@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <psammos/core/communicator.hpp>
 #include <psammos/md_reduce/atoms.hpp>
 
 namespace psammos::md_reduce {
@@ -26,6 +27,9 @@ struct GroupOptions {
   DeviceArray<const double> inverse_masses{};
   /// Also write the centres to host-visible memory, in the same launch.
   bool host_visible = false;
+  /// With several ranks, each lists the members that it owns of the same groups, which may be none.
+  /// One sum over ranks serves all groups, and all ranks get all results.
+  Communicator ranks{};
 };
 
 namespace detail {
@@ -48,7 +52,11 @@ class Groups {
   /// View, not a copy. Blocks.
   void set_indices(const ExecutionSpace& space, const DeviceArray<const int>& indices);
 
-  /// One launch.
+  /// For after atoms have joined or left the groups, or moved between ranks. Blocks.
+  void set_members(const ExecutionSpace& space, const std::vector<std::int64_t>& offsets,
+                   const DeviceArray<const int>& indices = {});
+
+  /// One launch, on one rank.
   void compute_centres(const ExecutionSpace& space, const Atoms& atoms);
 
   /// The centres, and in a second launch the gyration about them.
@@ -58,8 +66,11 @@ class Groups {
   DeviceArray<const Centre> centres() const;
   DeviceArray<const Gyration> gyrations() const;
 
-  /// With `host_visible`. Wait for the instance before reading.
+  /// With `host_visible`. Call `wait` before reading.
   Kokkos::View<const Centre*, PinnedSpace> host_visible_centres() const;
+
+  /// Waits for the instance, and throws if a group had no centre.
+  void wait(const ExecutionSpace& space) const;
 
   /// Copies that block.
   std::vector<Centre> host_centres(const ExecutionSpace& space) const;

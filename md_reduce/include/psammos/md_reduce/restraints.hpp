@@ -33,11 +33,11 @@ struct RestraintTotals {
 /// Harmonic restraints between centres. Each group shares its force out by mass.
 class Restraints {
  public:
-  /// Shares the state of `groups`, and so follows its indices. Blocks.
+  /// Shares the state of `groups`, and so follows its members and ranks. Blocks.
   Restraints(const ExecutionSpace& space, const Groups& groups, const std::vector<Spring>& springs);
 
   /// Computes the centres and adds to `forces`, in three launches. Blocks only in the first call
-  /// after the indices were set.
+  /// after the members or indices were set.
   void apply(const ExecutionSpace& space, const Atoms& atoms, const Triples<double>& forces);
 
   DeviceArray<const SpringResult> springs() const;

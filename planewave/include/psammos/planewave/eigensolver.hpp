@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits>
+#include <psammos/core/communicator.hpp>
 #include <psammos/planewave/hamiltonian.hpp>
 
 namespace psammos::planewave {
@@ -41,11 +42,36 @@ struct Solution {
   double application_seconds = 0;
 };
 
-/// Starts from the columns of `psi`; those that are zero or dependent are replaced by random ones.
-/// However it stops, `psi` ends S-orthonormal. Allocates its search space, and blocks.
+namespace detail {
+template <class Real>
+struct SolverWorkspace;
+}
+
+/// Keeps its workspace, so one of these serves all k-points and iterations without allocating.
+/// Calls must not overlap.
+template <class Policy = DoublePrecision>
+class Eigensolver {
+ public:
+  /// With several ranks, each has the same Hamiltonian and any run of the bands, in rank order.
+  explicit Eigensolver(const Communicator& band_ranks = {});
+
+  /// Starts from the columns of `psi`; those that are zero or dependent are replaced by random
+  /// ones. However it stops, `psi` ends S-orthonormal. The result covers the bands of all ranks.
+  /// Blocks.
+  Solution solve(const ExecutionSpace& space, Hamiltonian<Policy>& hamiltonian, Bands<Policy> psi,
+                 const SolverOptions& options = {});
+
+ private:
+  Communicator ranks_;
+  std::shared_ptr<detail::SolverWorkspace<typename Policy::Storage>> workspace_;
+};
+
+/// For a single problem on one rank.
 template <class Policy>
 Solution solve(const ExecutionSpace& space, Hamiltonian<Policy>& hamiltonian, Bands<Policy> psi,
-               const SolverOptions& options = {});
+               const SolverOptions& options = {}) {
+  return Eigensolver<Policy>().solve(space, hamiltonian, psi, options);
+}
 
 /// Does the early iterations with `draft`, the same operator in single precision. The counts in
 /// the result include them.

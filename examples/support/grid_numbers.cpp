@@ -1,6 +1,30 @@
-#include "support/recorded_inputs.hpp"
+#include "support/grid_numbers.hpp"
 
 namespace psammos::drivers {
+
+double trace_of_product(const std::vector<grid::Block>& blocks, const Numbers& a,
+                        const Numbers& b) {
+  double trace = 0;
+  for (const grid::Block& block : blocks) {
+    double sum = 0;
+    for (auto i = block.offset; i < block.offset + block.size(); ++i) sum += a[i] * b[i];
+    trace += block.weight() * sum;
+  }
+  return trace;
+}
+
+grid::Grids upload_grids(const ExecutionSpace& space, const std::vector<Numbers>& grids) {
+  grid::Grids views;
+  for (const Numbers& grid : grids) views.push_back(upload(space, "psammos::drivers::grid", grid));
+  return views;
+}
+
+std::vector<Numbers> download_grids(const ExecutionSpace& space, const grid::Grids& grids) {
+  std::vector<Numbers> copies;
+  copies.reserve(grids.size());
+  for (const grid::Values& grid : grids) copies.push_back(download(space, grid));
+  return copies;
+}
 
 bool complete_inputs(grid::Recording& recording) {
   const bool complete = !recording.density.empty() && !recording.potential.empty();

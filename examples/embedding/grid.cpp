@@ -27,6 +27,8 @@ int main(int argc, char** argv) try {
   for (const grid::Block& block : plan.blocks()) {
     std::printf("<%d|%d> = %.8f\n", block.atom_a, block.atom_b, values[block.element(0, 0)]);
   }
+  const double overlap = values[plan.blocks()[1].element(0, 0)];
+  return std::abs(overlap - std::exp(-0.25 * 1.4 * 1.4)) < 1e-8 ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -1,10 +1,18 @@
+// The grid module's inputs and results as host arrays.
 #pragma once
 
+#include <psammos/grid/plan.hpp>
 #include <psammos/grid/recording.hpp>
 
 #include "support/numbers.hpp"
 
 namespace psammos::drivers {
+
+/// The trace of the product of two symmetric matrices that are stored as these blocks.
+double trace_of_product(const std::vector<grid::Block>& blocks, const Numbers& a, const Numbers& b);
+
+grid::Grids upload_grids(const ExecutionSpace& space, const std::vector<Numbers>& grids);
+std::vector<Numbers> download_grids(const ExecutionSpace& space, const grid::Grids& grids);
 
 /// Puts seeded random numbers in place of a missing density or potential. Returns whether the
 /// recording had both.

@@ -1,0 +1,79 @@
+#include "report.hpp"
+
+#include <cstdio>
+#include <iomanip>
+#include <psammos/core/version.hpp>
+
+#include "support/json_file.hpp"
+#include "support/runtime.hpp"
+
+namespace psammos::bench {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string with_unit(double seconds) {
+  const int step = seconds < 1e-3 ? 2 : seconds < 1 ? 1 : 0;
+  const char* const units[] = {" s ", " ms", " us"};
+  return concat(std::fixed, std::setprecision(2), seconds * std::pow(1e3, step), units[step]);
+}
+
+/// No time repeats to more digits.
+double rounded(double value) { return std::stod(concat(std::setprecision(4), value)); }
+
+Json json_of(const Row& row) {
+  Json json{{"input", row.input}, {"call", row.call}, {"seconds", rounded(row.seconds)}};
+  for (const Peer& peer : row.peers) {
+    Json& entry =
+        json["peers"].emplace_back(Json{{"name", peer.name}, {"seconds", rounded(peer.seconds)}});
+    if (!std::isnan(peer.difference)) entry["difference"] = rounded(peer.difference);
+  }
+  if (!std::isnan(row.share_of_limit)) json["share_of_bandwidth"] = rounded(row.share_of_limit);
+  if (!row.note.empty()) json["note"] = row.note;
+  return json;
+}
+
+}  // namespace
+
+Report::Report(std::string benchmark, int repeats, const Communicator& ranks)
+    : benchmark_(std::move(benchmark)), repeats_(repeats), ranks_(ranks) {
+  std::printf(
+      "psammos %s on %s\nMedians of %d runs. Differences are relative to the largest value.\n",
+      version().c_str(), drivers::describe_resources(ranks).c_str(), repeats);
+  std::printf("  %-28s %10s   %-8s %10s %7s %8s\n", "", "psammos", "peer", "its time", "ratio",
+              "differs");
+}
+
+void Report::add(const Row& row) {
+  if (rows_.empty() || rows_.back().input != row.input) std::printf("%s\n", row.input.c_str());
+  rows_.push_back(row);
+  std::printf("  %-28s %10s", row.call.c_str(), with_unit(row.seconds).c_str());
+  for (const Peer& peer : row.peers) {
+    std::printf("   %-8s %10s %7.2f", peer.name.c_str(), with_unit(peer.seconds).c_str(),
+                peer.seconds / row.seconds);
+    if (!std::isnan(peer.difference)) std::printf(" %8.1e", peer.difference);
+  }
+  if (!std::isnan(row.share_of_limit))
+    std::printf("   %.0f%% of the bandwidth", 100 * row.share_of_limit);
+  std::printf("%s%s\n", row.note.empty() ? "" : "   ", row.note.c_str());
+  std::fflush(stdout);
+}
+
+void Report::save(const std::string& json_file) const {
+  if (json_file.empty() || ranks_.rank() > 0) return;
+  write_file(json_file, [&](std::ostream& out) {
+    std::string head = drivers::json_text({{"benchmark", benchmark_},
+                                           {"version", version()},
+                                           {"back_end", describe_back_end()},
+                                           {"ranks", ranks_.size()},
+                                           {"repeats", repeats_}});
+    // A row per line keeps the file readable.
+    head.pop_back();
+    out << head << ",\"rows\":[";
+    for (const Row& row : rows_)
+      out << (&row == rows_.data() ? "\n" : ",\n") << drivers::json_text(json_of(row));
+    out << "\n]}\n";
+  });
+}
+
+}  // namespace psammos::bench

@@ -1,0 +1,7 @@
+if(NOT PSAMMOS_ENABLE_PLANEWAVE AND NOT PSAMMOS_ENABLE_MD_REDUCE)
+  return()
+endif()
+add_subdirectory(c)
+if(PSAMMOS_ENABLE_FORTRAN)
+  add_subdirectory(fortran)
+endif()

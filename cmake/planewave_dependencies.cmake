@@ -1,0 +1,25 @@
+# Finds what planewave links, as psammos_numerics. Read by the build and by the installed package.
+if(NOT TARGET Kokkos::kokkoskernels AND NOT TARGET KokkosKernels::all_libs)
+  find_package(KokkosKernels REQUIRED HINTS ${psammos_kokkos_kernels_hint})
+endif()
+# Kokkos Kernels renamed its target in version 5.
+if(TARGET Kokkos::kokkoskernels)
+  set(psammos_numerics Kokkos::kokkoskernels)
+else()
+  set(psammos_numerics KokkosKernels::all_libs)
+endif()
+
+if(psammos_back_end STREQUAL cuda)
+  find_package(CUDAToolkit REQUIRED)
+  list(APPEND psammos_numerics CUDA::cufft CUDA::cusolver)
+elseif(psammos_back_end STREQUAL hip)
+  find_package(hipfft REQUIRED)
+  find_package(hipsolver REQUIRED)
+  list(APPEND psammos_numerics hip::hipfft roc::hipsolver)
+else()
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(PSAMMOS_FFTW REQUIRED IMPORTED_TARGET fftw3 fftw3f)
+  # OpenBLAS has LAPACKE built in, except where a distribution has split it off.
+  pkg_search_module(PSAMMOS_LAPACKE REQUIRED IMPORTED_TARGET lapacke openblas)
+  list(APPEND psammos_numerics PkgConfig::PSAMMOS_FFTW PkgConfig::PSAMMOS_LAPACKE)
+endif()
