@@ -1,0 +1,3 @@
+repo:
+  namespace: psammos
+  api: v2.0
