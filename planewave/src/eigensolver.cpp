@@ -170,8 +170,8 @@ Solution Eigensolver<Policy>::solve(const ExecutionSpace& space, Hamiltonian<Pol
   });
   if (shares.back() == 0) return {};
   detail::SplitHamiltonian<Policy> split(hamiltonian, ranks_, workspace_->transposed);
-  return split.wave_space().with_scalar([&]<class Scalar>(Scalar) {
-    return Davidson<Policy, Scalar>(space, split, shares, options, *workspace_).run(psi);
+  return split.wave_space().with_scalar([&](auto scalar) {
+    return Davidson<Policy, decltype(scalar)>(space, split, shares, options, *workspace_).run(psi);
   });
 }
 

@@ -41,8 +41,8 @@ class Psammos(CMakePackage, CudaPackage, ROCmPackage):
 
     version("main", branch="main")
 
-    for module in MODULES:
-        variant(module, default=True, description=f"Build the {module} module")
+    for part in MODULES:
+        variant(part, default=True, description=f"Build the {part} module")
     variant("openmp", default=True, description="Use Kokkos's OpenMP back end")
     variant("mpi", default=False, description="Take MPI communicators")
     variant("fortran", default=True, description="Build the Fortran module")
