@@ -75,6 +75,20 @@ install_build_tools() {
     liblapacke-dev libxc-dev nlohmann-json3-dev
 }
 
+install_mpi() { command -v mpicxx >/dev/null || install_packages libopenmpi-dev; }
+
+# Sets $preset and $options from a script's first arguments, and $arguments to the rest.
+read_arguments() {
+  preset=host options=()
+  case ${1:-} in host | cuda | hip) preset=$1 && shift ;; esac
+  if [ "${1:-}" = --mpi ]; then
+    install_mpi
+    options=(-DPSAMMOS_ENABLE_MPI=ON)
+    shift
+  fi
+  arguments=("$@")
+}
+
 # configure PRESET CMAKE-OPTIONS...
 configure() {
   local preset=$1

@@ -29,14 +29,15 @@ std::string elsewhere(const std::vector<Event>& events, const ExecutionSpace& sp
   return labels;
 }
 
-/// Kokkos names a kernel with no label after its type.
+/// Kokkos names a kernel with no label after its type, which is in psammos's namespace but never
+/// in lower case alone. The kernels of Kokkos and Kokkos Kernels name no more than a View.
 std::string unlabelled(const std::vector<Event>& kernels) {
   std::string labels;
   for (const Event& kernel : kernels) {
-    const std::string& label = kernel.label;
-    const bool is_type = label.find_first_of("<({") != std::string::npos;
-    if (is_type || !(label.starts_with("psammos::") || label.starts_with("Kokkos")))
-      labels += label + '\n';
+    const std::string name = kernel.label.substr(0, kernel.label.find(" [psammos::"));
+    if (name.find("psammos") != std::string::npos &&
+        name.find_first_not_of("abcdefghijklmnopqrstuvwxyz_:") != std::string::npos)
+      labels += kernel.label + '\n';
   }
   return labels;
 }

@@ -1,0 +1,2 @@
+# Comments hold formulas such as <a|V|b>, which are not HTML.
+/^ *\/\/\//s/[<>]/\\&/g
