@@ -1,4 +1,4 @@
-// Runs the fused kernels over the bands, in batches whose sticks stay in the cache.
+// Runs the fused kernels over the bands, in batches on two streams.
 #pragma once
 
 #include <psammos/planewave/elementwise.hpp>
@@ -35,7 +35,7 @@ class FusedLocal final : public LocalStage<Policy> {
     const std::size_t capacity = Machine::Queue::scratch_limit(space);
     const std::size_t budget = smaller(scratch_budget(options.scratch_bytes), capacity);
     int tile = 16;
-    while (tile > 2 && stick_scratch(placement.grid[2], tile) > smaller(budget, capacity / 3))
+    while (tile > 2 && stick_scratch(placement.grid[2], tile) > smaller(budget, capacity / 4))
       tile /= 2;
     const StickLayout layout(placement, tile);
     for (const int length : layout.grid) {
@@ -48,8 +48,7 @@ class FusedLocal final : public LocalStage<Policy> {
 
   FusedLocal(const ExecutionSpace& space, const StickLayout& layout,
              const ShapeSearch<Real>& search, std::size_t workspace_bytes)
-      : queue_(space),
-        batch_{{}, layout.sticks(), layout.first_x, layout.width, 0, 0, nullptr, nullptr},
+      : batch_{{}, layout.sticks(), layout.first_x, layout.width, 0, 0, nullptr, nullptr},
         tile_(layout.tile),
         tiles_(layout.tiles),
         waves_(upload(space, "psammos::planewave::waves", layout.waves)),
@@ -64,7 +63,7 @@ class FusedLocal final : public LocalStage<Policy> {
     for (LinePlan<Real>& plan : batch_.along) plan.rotations = rotations_.data();
     schedule_ = schedule_planes(search, batch_.along[0], batch_.along[1], layout.width);
     stick_threads_ = clamped(round_up(tile_ * batch_.along[2].stages[0].count, int{Machine::lanes}),
-                             int{Machine::lanes}, 128);
+                             int{Machine::lanes}, batch_.along[2].stage_count > 2 ? 256 : 128);
     sticks_size_ = std::int64_t{layout.sticks()} * layout.grid[2];
     slab_size_ = schedule_.in_one_kernel()
                      ? 0
@@ -107,10 +106,10 @@ class FusedLocal final : public LocalStage<Policy> {
   }
 
   void divide_budget(std::size_t budget) {
-    const std::int64_t cached_bytes = std::int64_t{16} << 20;
+    // The idle end of each launch costs more than sticks that miss the cache.
+    const std::int64_t batch_bytes = std::int64_t{256} << 20;
     const std::size_t each = sizeof(Value) * (sticks_size_ + slab_size_);
-    const auto wanted =
-        clamped<std::int64_t>(cached_bytes / (sizeof(Value) * sticks_size_), 4, 256);
+    const auto wanted = clamped<std::int64_t>(batch_bytes / (sizeof(Value) * sticks_size_), 4, 256);
     const int streams = 2;
     const std::int64_t transforms =
         within_budget(budget, sizeof(double) * potential_.size(), each, streams * wanted);
@@ -141,15 +140,7 @@ class FusedLocal final : public LocalStage<Policy> {
       batch.sticks = workspace_.data() + stream * stream_size;
       batch.slabs = batch.sticks + size * sticks_size_;
       launch_sticks<true>(batch, work);
-      if (schedule_.in_one_kernel()) {
-        launch_planes<Part::whole_plane>(batch, real_space, schedule_.plane, schedule_.plane.lines);
-      } else {
-        launch_planes<Part::columns_to_real_space>(batch, real_space, schedule_.columns,
-                                                   batch.width);
-        launch_planes<Part::rows>(batch, real_space, schedule_.rows, batch.along[1].length);
-        if (returns)
-          launch_planes<Part::columns_back>(batch, real_space, schedule_.columns, batch.width);
-      }
+      launch_plane_kernels(batch, real_space);
       if (returns) {
         launch_sticks<false>(batch, work);
       } else {
@@ -159,23 +150,37 @@ class FusedLocal final : public LocalStage<Policy> {
     queue_.join(space);
   }
 
+  void launch_plane_kernels(const Batch<Real>& batch, const RealSpace<Real>& real_space) {
+    if (schedule_.in_one_kernel())
+      return launch_planes<Part::whole_plane>(batch, real_space, schedule_.plane,
+                                              schedule_.plane.lines);
+    launch_planes<Part::columns_to_real_space>(batch, real_space, schedule_.columns, batch.width);
+    launch_planes<Part::rows>(batch, real_space, schedule_.rows, batch.along[1].length);
+    if (real_space.density == nullptr)
+      launch_planes<Part::columns_back>(batch, real_space, schedule_.columns, batch.width);
+  }
+
   template <bool ToRealSpace>
   void launch_sticks(const Batch<Real>& batch, const BandWork<Storage>& work) {
-    using Kernel = StickKernel<Machine, Policy, ToRealSpace>;
-    queue_.launch(
-        Kernel::label, tiles_ * batch.transforms, stick_scratch(batch.along[2].length, tile_),
-        Kernel{batch, work, waves_.data(), tile_starts_.data(), Divisor(tile_)}, stick_threads_);
+    with_top<Real>(top_of(batch.along[2]), [&](auto top) {
+      using Kernel = StickKernel<Machine, Policy, decltype(top){}, ToRealSpace>;
+      queue_.launch(
+          Kernel::label, tiles_ * batch.transforms, stick_scratch(batch.along[2].length, tile_),
+          Kernel{batch, work, waves_.data(), tile_starts_.data(), Divisor(tile_)}, stick_threads_);
+    });
   }
 
   /// The teams of a plane share out `lines` lines.
   template <Part Which>
   void launch_planes(const Batch<Real>& batch, const RealSpace<Real>& real_space,
                      const TeamShape& shape, int lines) {
-    using Kernel = PlaneKernel<Machine, Real, Which>;
-    const int parts = divide_up(lines, shape.lines);
-    queue_.launch(Kernel::label, batch.along[2].length * parts * batch.transforms,
-                  shape.scratch_bytes,
-                  Kernel{batch, real_space, stick_at_.data(), shape.lines, parts}, shape.threads);
+    with_top<Real>(shape.top, [&](auto top) {
+      using Kernel = PlaneKernel<Machine, Real, decltype(top){}, Which>;
+      const int parts = divide_up(lines, shape.lines);
+      queue_.launch(Kernel::label, batch.along[2].length * parts * batch.transforms,
+                    shape.scratch_bytes,
+                    Kernel{batch, real_space, stick_at_.data(), shape.lines, parts}, shape.threads);
+    });
   }
 
   typename Machine::Queue queue_;

@@ -8,9 +8,16 @@
 
 namespace psammos::planewave::detail::tuned {
 
-/// As many threads as have registers for the longest radix.
+/// In double precision, kernels for radices up to this need fewer registers, so more threads hide
+/// each other's waits. Single precision has those threads with any radix.
 template <class Real>
-inline constexpr int most_threads = sizeof(Real) == sizeof(double) ? 512 : 768;
+inline constexpr int short_radix = sizeof(Real) == sizeof(double) ? 12 : max_radix;
+
+/// As many threads as have registers for the radix `top`.
+template <class Real>
+constexpr int most_threads(int top) {
+  return top <= short_radix<Real> ? 768 : 512;
+}
 
 /// Teams take the columns of a slab in multiples of this, which are whole sectors of memory.
 inline constexpr int slab_alignment = 4;
@@ -30,12 +37,12 @@ struct Batch {
   Complex<Real>* slabs;
 };
 
-template <class Machine, class Policy, bool ToRealSpace>
+template <class Machine, class Policy, int Top, bool ToRealSpace>
 struct StickKernel {
   using Real = typename Policy::Compute;
   using Value = Complex<Real>;
   static constexpr const char* label = "psammos::planewave::fused_sticks";
-  static constexpr int threads = most_threads<Real>;
+  static constexpr int threads = most_threads<Real>(Top);
   static constexpr int resident_teams = 1;
 
   PSAMMOS_LANE_FUNCTION void operator()() const {
@@ -43,8 +50,8 @@ struct StickKernel {
     const int index = Machine::team() % (batch.stick_count / tile.value);
     const int transform = Machine::team() / (batch.stick_count / tile.value);
     const LinePlan<Real>& plan = batch.along[2];
-    const Lines<Machine, Real> lines{plan, reinterpret_cast<Value*>(Machine::scratch()),
-                                     tile.value + 1, tile};
+    const Lines<Machine, Real, Top> lines{plan, reinterpret_cast<Value*>(Machine::scratch()),
+                                          tile.value + 1, tile};
     Value* sticks = batch.sticks + (std::int64_t{transform} * plan.length * batch.stick_count +
                                     index * tile.value);
     const auto for_rows = [&](const auto& body) {
@@ -93,11 +100,11 @@ struct RealSpace {
   const Complex<double>* weights;
 };
 
-template <class Machine, class Real, Part Which>
+template <class Machine, class Real, int Top, Part Which>
 struct PlaneKernel {
   using Value = Complex<Real>;
   static constexpr const char* label = "psammos::planewave::fused_planes";
-  static constexpr int threads = most_threads<Real>;
+  static constexpr int threads = most_threads<Real>(Top);
   static constexpr int resident_teams = 1;
 
   PSAMMOS_LANE_FUNCTION void operator()() const {
@@ -114,7 +121,7 @@ struct PlaneKernel {
     const int pitch = slab_pitch(width);
     if constexpr (Which == Part::whole_plane) {
       // An odd pitch keeps the lanes that walk down a column in different banks.
-      const Lines<Machine, Real> columns{batch.along[1], scratch, width | 1, Divisor(width)};
+      const Lines<Machine, Real, Top> columns{batch.along[1], scratch, width | 1, Divisor(width)};
       to_real_space(columns, 0, sticks);
       for (int y = 0; y < height; y += lines) {
         do_rows<Lanes::across>(&columns.at(0, y), columns.pitch, &columns.at(0, height), transform,
@@ -127,7 +134,7 @@ struct PlaneKernel {
     } else {
       Value* slab = batch.slabs + (plane * height * pitch + first);
       const Divisor count(smaller(lines, width - first));
-      const Lines<Machine, Real> columns{batch.along[1], scratch, count.value, count};
+      const Lines<Machine, Real, Top> columns{batch.along[1], scratch, count.value, count};
       if constexpr (Which == Part::columns_to_real_space) {
         to_real_space(columns, first, sticks);
         copy_rows<Machine>(scratch, count.value, slab, pitch, height, count);
@@ -146,7 +153,7 @@ struct PlaneKernel {
   int parts;
 
  private:
-  PSAMMOS_LANE_FUNCTION void to_real_space(const Lines<Machine, Real>& columns, int first,
+  PSAMMOS_LANE_FUNCTION void to_real_space(const Lines<Machine, Real, Top>& columns, int first,
                                            const Value* sticks) const {
     columns.template enter<Lanes::across>([&](int line, int y) PSAMMOS_INLINE_LAMBDA {
       const int stick = Machine::load_read_only(stick_at + (y * batch.width + first + line));
@@ -155,7 +162,7 @@ struct PlaneKernel {
     columns.forward(1, columns.plan.stage_count);
   }
 
-  PSAMMOS_LANE_FUNCTION void back(const Lines<Machine, Real>& columns, int first,
+  PSAMMOS_LANE_FUNCTION void back(const Lines<Machine, Real, Top>& columns, int first,
                                   Value* sticks) const {
     columns.backward(1, columns.plan.stage_count);
     columns.template leave<Lanes::across>(
@@ -172,8 +179,8 @@ struct PlaneKernel {
     const LinePlan<Real>& plan = batch.along[0];
     const int height = batch.along[1].length;
     const Divisor count(smaller(lines, height - y));
-    const Lines<Machine, Real> rows{plan, wide, count.value | (Order == Lanes::along ? 1 : 0),
-                                    count};
+    const Lines<Machine, Real, Top> rows{plan, wide, count.value | (Order == Lanes::along ? 1 : 0),
+                                         count};
     rows.template enter<Order>([&](int line, int x) PSAMMOS_INLINE_LAMBDA {
       const int column = column_of(x, batch.first_x, plan.length);
       return column < batch.width ? narrow[line * pitch + column] : Value();

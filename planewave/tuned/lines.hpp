@@ -73,8 +73,8 @@ PSAMMOS_LANE_FUNCTION void copy_rows(const Value* from, int from_pitch, Value* t
       });
 }
 
-/// Stages end with a barrier.
-template <class Machine, class Real>
+/// For plans with no radix above `Top`. Stages end with a barrier.
+template <class Machine, class Real, int Top>
 struct Lines {
   using Value = Complex<Real>;
 
@@ -136,7 +136,7 @@ struct Lines {
   template <Lanes Order, class Body>
   PSAMMOS_LANE_FUNCTION void for_each_short(const Stage& stage, const Body& body) const {
     const int jobs = lines.value * stage.count;
-    with_fixed<0, max_radix - 1>(stage.radix - 1, [&](auto last) PSAMMOS_INLINE_LAMBDA {
+    with_fixed<0, Top - 1>(stage.radix - 1, [&](auto last) PSAMMOS_INLINE_LAMBDA {
       for (int job = Machine::thread(); job < jobs; job += Machine::team_size()) {
         if constexpr (Order == Lanes::along) {
           const int line = stage.span.into(job);

@@ -63,7 +63,21 @@ KOKKOS_FUNCTION int point_at(const LinePlan<Real>& plan, int place) {
   return point;
 }
 
+/// The variant of the kernels that takes a plan. Its radices rise.
+template <class Real>
+int top_of(const LinePlan<Real>& plan) {
+  return plan.stages[plan.stage_count - 1].radix <= short_radix<Real> ? short_radix<Real>
+                                                                      : max_radix;
+}
+
+template <class Real, class Body>
+void with_top(int top, const Body& body) {
+  if (top == max_radix) return body(Fixed<max_radix>{});
+  body(Fixed<short_radix<Real>>{});
+}
+
 struct TeamShape {
+  int top = max_radix;
   int threads = 0;
   int lines = 0;
   std::size_t scratch_bytes = 0;
@@ -95,12 +109,13 @@ class ShapeSearch {
   /// Shares `all_lines` out evenly, in multiples. points(lines) is the scratch memory of a team,
   /// and time(lines, threads) its time for all of them.
   template <class Points, class Time>
-  TeamShape best(int all_lines, int multiple, const Points& points, const Time& time) const {
+  TeamShape best(int top, int all_lines, int multiple, const Points& points,
+                 const Time& time) const {
     // The driver keeps this much for each team.
     constexpr std::size_t reserved = 1 << 10;
     TeamShape chosen;
     for (const int teams : {1, 2, 3, 4, 6, 8}) {
-      const int threads = most_threads<Real> / teams / lanes_ * lanes_;
+      const int threads = most_threads<Real>(top) / teams / lanes_ * lanes_;
       for (int parts = 1; threads > 0 && parts <= all_lines; ++parts) {
         const int lines = round_up(divide_up(all_lines, parts), multiple);
         const std::size_t bytes = points(lines) * sizeof(Complex<Real>);
@@ -109,7 +124,7 @@ class ShapeSearch {
         // A team that is alone has nobody to fill its waits.
         const double cost = time(lines, threads) / teams * (lines < 8 ? 1 + 2.0 / lines : 1) *
                             (1 + 0.15 / (teams * teams));
-        if (cost < chosen.cost) chosen = {threads, lines, bytes, cost};
+        if (cost < chosen.cost) chosen = {top, threads, lines, bytes, cost};
       }
     }
     return chosen;
@@ -132,6 +147,8 @@ struct Schedule {
 template <class Real>
 Schedule schedule_planes(const ShapeSearch<Real>& search, const LinePlan<Real>& along_x,
                          const LinePlan<Real>& along_y, int width) {
+  const int top_x = top_of(along_x);
+  const int top_y = top_of(along_y);
   const std::size_t pitch = width | 1;
   const std::size_t length = along_x.length;
   const std::size_t height = along_y.length;
@@ -143,14 +160,15 @@ Schedule schedule_planes(const ShapeSearch<Real>& search, const LinePlan<Real>& 
   };
   Schedule schedule{
       search.best(
-          along_y.length, 1, [&](int lines) { return height * pitch + lines * length; },
+          larger(top_x, top_y), along_y.length, 1,
+          [&](int lines) { return height * pitch + lines * length; },
           [&](int lines, int threads) {
             return column_time(width, threads) + row_time(lines, threads);
           }),
       search.best(
-          width, slab_alignment, [&](int lines) { return lines * height; }, column_time),
+          top_y, width, slab_alignment, [&](int lines) { return lines * height; }, column_time),
       search.best(
-          along_y.length, 1, [&](int lines) { return (lines | 1) * length; }, row_time)};
+          top_x, along_y.length, 1, [&](int lines) { return (lines | 1) * length; }, row_time)};
   // Going through the slab costs about this much more than the arithmetic.
   const double slab_penalty = 2;
   if (schedule.plane.cost > slab_penalty * (schedule.columns.cost + schedule.rows.cost))
