@@ -6,7 +6,7 @@ if(PSAMMOS_ENABLE_GRID)
   target_include_directories(psammos_cp2k_client PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(psammos_cp2k_client PUBLIC psammos_cp2k_objects ${CMAKE_DL_LIBS})
   psammos_configure_target(psammos_cp2k_client)
-  target_sources(psammos-bench PRIVATE grid_benchmark.cpp)
+  target_sources(psammos-bench PRIVATE grid_benchmark.cpp grid_survey.cpp)
   target_link_libraries(psammos-bench PRIVATE psammos_cp2k_client psammos_cp2k_objects
                         psammos_grid_driver)
 endif()

@@ -17,7 +17,7 @@ using cp2k::Client;
 using Numbers = std::vector<double>;
 
 struct Call {
-  const char* name;
+  std::string name;
   std::function<void(Client&)> run;
   /// What the call has computed, for the comparison; null if nothing.
   Numbers (*result)(const Client&);
@@ -59,39 +59,19 @@ std::vector<Call> calls_for(const GridSettings& settings) {
     calls.push_back(
         {"integrate tau", [](Client& c) { c.integrate(false, false, true); }, matrix_of});
   }
+  using Op = grid::Operator;
+  // One of each family.
+  for (const Op op : {Op::adb_minus_dab_x, Op::ardb_minus_darb_xy, Op::dab_plus_adb_x, Op::dx,
+                      Op::dxdy, Op::dxdx}) {
+    if (settings.with_operators)
+      calls.push_back(
+          {concat("collocate operator ", int(op)), [op](Client& c) { c.collocate(op); }, grids_of});
+  }
   if (!settings.skip_md_step) calls.push_back({"MD step", md_step, forces_of});
   return calls;
 }
 
 std::string name_of(const std::string& file) { return std::filesystem::path(file).stem().string(); }
-
-void run_recording(const std::string& file, const std::vector<cp2k::EntryPoints>& libraries,
-                   const GridSettings& settings, Report& report) {
-  grid::Recording recording = grid::read_recording(file);
-  drivers::complete_inputs(recording);
-  std::list<Client> clients;
-  for (const auto& library : libraries) {
-    Client& client = clients.emplace_back(library, recording.list);
-    std::copy(recording.density.begin(), recording.density.end(), client.density.values().begin());
-    for (std::size_t l = 0; l < recording.potential.size(); ++l) {
-      const Numbers& grid = recording.potential[l];
-      std::copy(grid.begin(), grid.end(), client.potentials[l].values().begin());
-    }
-  }
-
-  for (const Call& call : calls_for(settings)) {
-    const auto time = [&](Client& client) {
-      return median_seconds(report.repeats(), [&] { call.run(client); });
-    };
-    Row row{name_of(file), call.name, time(clients.front())};
-    if (clients.size() > 1) row.peers.push_back({"CP2K", time(clients.back())});
-    if (clients.size() > 1 && call.result != nullptr) {
-      row.peers[0].difference =
-          drivers::relative_difference(call.result(clients.front()), call.result(clients.back()));
-    }
-    report.add(row);
-  }
-}
 
 void time_distributed(const std::string& name, grid::Recording input, Report& report) {
   const ExecutionSpace space;
@@ -110,11 +90,45 @@ void time_distributed(const std::string& name, grid::Recording input, Report& re
 
 }  // namespace
 
-void run_grid_benchmark(const GridSettings& settings, Report& report) {
+void time_list(const std::string& name, grid::Recording recording, const GridSettings& settings,
+               Report& report) {
   std::vector<cp2k::EntryPoints> libraries{cp2k::EntryPoints::built_in()};
-  if (!settings.peer.empty()) libraries.push_back(cp2k::EntryPoints::load(settings.peer));
+  if (!settings.peer.empty()) {
+    // CP2K's library can be started only once.
+    static const cp2k::EntryPoints peer = cp2k::EntryPoints::load(settings.peer);
+    libraries.push_back(peer);
+  }
+  // CP2K's GPU back end relies on this order, which its own lists have.
+  std::stable_sort(recording.list.tasks.begin(), recording.list.tasks.end(),
+                   [](const grid::Task& a, const grid::Task& b) { return a.level < b.level; });
+  drivers::complete_inputs(recording);
+  std::list<Client> clients;
+  for (const auto& library : libraries) {
+    Client& client = clients.emplace_back(library, recording.list);
+    std::copy(recording.density.begin(), recording.density.end(), client.density.values().begin());
+    for (std::size_t l = 0; l < recording.potential.size(); ++l) {
+      const Numbers& grid = recording.potential[l];
+      std::copy(grid.begin(), grid.end(), client.potentials[l].values().begin());
+    }
+  }
+
+  for (const Call& call : calls_for(settings)) {
+    const auto time = [&](Client& client) {
+      return median_seconds(report.repeats(), [&] { call.run(client); });
+    };
+    Row row{name, call.name, time(clients.front())};
+    if (clients.size() > 1) row.peers.push_back({"CP2K", time(clients.back())});
+    if (clients.size() > 1 && call.result != nullptr) {
+      row.peers[0].difference =
+          drivers::relative_difference(call.result(clients.front()), call.result(clients.back()));
+    }
+    report.add(row);
+  }
+}
+
+void run_grid_benchmark(const GridSettings& settings, Report& report) {
   for (const std::string& file : settings.recordings)
-    run_recording(file, libraries, settings, report);
+    time_list(name_of(file), grid::read_recording(file), settings, report);
 }
 
 void time_grid_on_ranks(const std::vector<std::string>& recordings, Report& report) {

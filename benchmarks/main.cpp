@@ -87,21 +87,35 @@ void add_augment(CLI::App& app, Settings& all) {
 }
 #endif
 
-void run_scaling(const Settings& settings, Report& report) {
-  for (const std::string& module : settings.modules) {
+void time_on_ranks(const std::string& module, [[maybe_unused]] const Settings& settings,
+                   Report& report) {
 #if PSAMMOS_ENABLE_GRID
-    if (module == "grid") time_grid_on_ranks(settings.grid.recordings, report);
+  if (module == "grid") time_grid_on_ranks(settings.grid.recordings, report);
 #endif
 #if PSAMMOS_ENABLE_PLANEWAVE
-    if (module == "planewave") time_planewave_on_ranks(report);
+  if (module == "planewave") time_planewave_on_ranks(report);
 #endif
 #if PSAMMOS_ENABLE_AUGMENT
-    if (module == "augment") time_augment_on_ranks(report);
+  if (module == "augment") time_augment_on_ranks(report);
 #endif
 #if PSAMMOS_ENABLE_MD_REDUCE
-    if (module == "md_reduce") time_md_reduce_on_ranks(report);
+  if (module == "md_reduce") time_md_reduce_on_ranks(report);
 #endif
-  }
+}
+
+void survey(const std::string& module, [[maybe_unused]] const Settings& settings, Report& report) {
+#if PSAMMOS_ENABLE_GRID
+  if (module == "grid") survey_grid(settings.grid, report);
+#endif
+#if PSAMMOS_ENABLE_PLANEWAVE
+  if (module == "planewave") survey_planewave(report);
+#endif
+#if PSAMMOS_ENABLE_AUGMENT
+  if (module == "augment") run_augment_benchmark({{3e3, 3e4}, {1, 13, 200}}, report);
+#endif
+#if PSAMMOS_ENABLE_MD_REDUCE
+  if (module == "md_reduce") run_md_reduce_benchmark(report);
+#endif
 }
 
 void add_commands(CLI::App& app, Settings& settings) {
@@ -118,14 +132,26 @@ void add_commands(CLI::App& app, Settings& settings) {
   add_benchmark(app, settings, "md_reduce", "Centres of mass beside NAMD's scheme and CUB",
                 bench::run_md_reduce_benchmark);
 #endif
-  CLI::App& scaling = add_benchmark(
-      app, settings, "scaling", "Problems of a fixed size, on the ranks that mpirun starts",
-      [&](Report& report) { run_scaling(settings, report); }, true);
-  scaling.add_option("recordings", settings.grid.recordings,
-                     "Task lists for grid [a built-in box of 64 waters]");
-  scaling.add_option("--modules", settings.modules, "What to time")
-      ->check(CLI::IsMember(settings.modules))
-      ->capture_default_str();
+  const auto run_scaling = [&](Report& report) {
+    for (const std::string& module : settings.modules) time_on_ranks(module, settings, report);
+  };
+  const auto run_survey = [&](Report& report) {
+    for (const std::string& module : settings.modules) survey(module, settings, report);
+    report.print_ranking();
+  };
+  CLI::App& scaling =
+      add_benchmark(app, settings, "scaling",
+                    "Problems of a fixed size, on the ranks that mpirun starts", run_scaling, true);
+  CLI::App& untuned =
+      add_benchmark(app, settings, "survey",
+                    "Inputs that nothing was tuned to, ranked by how slow they are", run_survey);
+  untuned.add_option("--peer", settings.grid.peer, "A shared library with CP2K's grid interface");
+  for (CLI::App* command : {&scaling, &untuned}) {
+    command->add_option("recordings", settings.grid.recordings, "Task lists for grid");
+    command->add_option("--modules", settings.modules, "What to time")
+        ->check(CLI::IsMember(settings.modules))
+        ->capture_default_str();
+  }
 }
 
 }  // namespace

@@ -94,7 +94,7 @@ class Race {
 };
 
 template <class Policy>
-void race(const std::string& input, const char* call, const Model& model,
+void race(const std::string& input, const std::string& call, const Model& model,
           const PlanewaveSettings& settings, Report& report) {
   Race<Policy> race(model, report.repeats());
   Row row{input, call, race.time_ours()};
@@ -173,6 +173,38 @@ void run_planewave_benchmark(const PlanewaveSettings& settings, Report& report) 
                           report);
   }
   if (wants("solver")) time_solver(crystal, silicon(cells, false), report);
+}
+
+void survey_planewave(Report& report) {
+  const ExecutionSpace space;
+  const PlanewaveSettings settings{.skip_peers = host_threads(space) > 1};
+  // Tiny, with the factors 7, 11 and 13, prime, and like a slab's.
+  for (const char* grid : {"18", "44x52x56", "77", "61", "30x30x240"})
+    race<DoublePrecision>(grid, "V psi per band, double", model_for(parse_grid(grid)), settings,
+                          report);
+  for (const int bands : {1, on_gpu ? 4096 : 256}) {
+    Model model = silicon(1, false);
+    model.bands = bands;
+    race<DoublePrecision>("8 Si", concat("H psi per band, ", bands, " at once"), model, settings,
+                          report);
+  }
+  for (const int cells : {1, 2}) {
+    const Model model = silicon(cells, false);
+    const std::string input = concat(8 * cells * cells * cells, " Si");
+    const auto time = [&](const char* call, const auto& action) {
+      report.add({input, call, median_seconds(report.repeats(), action)});
+    };
+    auto hamiltonian = make_hamiltonian<DoublePrecision>(model);
+    const BandView<double> psi("psi", hamiltonian.size(), model.bands);
+    const auto weights = upload(space, "weights", Numbers(model.bands, 2));
+    const DeviceArray<double> density("density", model.potential.size());
+    Eigensolver<> solver;
+    time("set-up", [&] { make_hamiltonian<DoublePrecision>(model); });
+    time("solve, 2 iterations", [&] { solver.solve(space, hamiltonian, psi, {0, 2}); });
+    time("density", [&] { hamiltonian.add_density(space, psi, weights, density); });
+    time("forces and stress", [&] { hamiltonian.projector_derivatives(space, psi, weights); });
+  }
+  time_step("8 Si, 32 k-points", silicon(1, false), 32, report);
 }
 
 void time_planewave_on_ranks(Report& report) {

@@ -16,6 +16,7 @@ struct PlanewaveSettings {
 };
 
 void run_planewave_benchmark(const PlanewaveSettings& settings, Report& report);
+void survey_planewave(Report& report);
 void time_planewave_on_ranks(Report& report);
 
 }  // namespace psammos::bench

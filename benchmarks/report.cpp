@@ -1,5 +1,6 @@
 #include "report.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <iomanip>
 #include <psammos/core/version.hpp>
@@ -57,6 +58,27 @@ void Report::add(const Row& row) {
     std::printf("   %.0f%% of the bandwidth", 100 * row.share_of_limit);
   std::printf("%s%s\n", row.note.empty() ? "" : "   ", row.note.c_str());
   std::fflush(stdout);
+}
+
+void Report::print_ranking() const {
+  const auto print_least = [&](const char* title, const auto& measure) {
+    constexpr std::size_t most_rows = 25;
+    std::vector<std::pair<double, std::string>> ranking;
+    for (const Row& row : rows_) {
+      if (std::isfinite(measure(row)))
+        ranking.emplace_back(measure(row), row.input + ": " + row.call);
+    }
+    std::sort(ranking.begin(), ranking.end());
+    ranking.resize(std::min(ranking.size(), most_rows));
+    if (!ranking.empty()) std::printf("\n%s\n", title);
+    for (const auto& [value, name] : ranking) std::printf("%8.2f  %s\n", value, name.c_str());
+  };
+  print_least("Lowest ratios to the fastest peer", [](const Row& row) {
+    double fastest = HUGE_VAL;
+    for (const Peer& peer : row.peers) fastest = std::min(fastest, peer.seconds);
+    return fastest / row.seconds;
+  });
+  print_least("Lowest shares of the bandwidth", [](const Row& row) { return row.share_of_limit; });
 }
 
 void Report::save(const std::string& json_file) const {

@@ -32,6 +32,9 @@ class Report {
 
   void add(const Row& row);
 
+  /// The rows that are nearest to their peers, and farthest from the bandwidth.
+  void print_ranking() const;
+
   /// Only rank 0 writes.
   void save(const std::string& json_file) const;
 
