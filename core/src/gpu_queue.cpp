@@ -1,6 +1,7 @@
 #include <array>
 #include <psammos/core/error.hpp>
 #include <psammos/core/gpu_queue.hpp>
+#include <utility>
 
 namespace psammos {
 namespace {
@@ -57,44 +58,61 @@ bool is_gpu_memory(const void* data) {
 }
 
 struct GpuQueue::Streams {
+  /// Made when it is first needed, and only then told of a fork, since small calls use few.
+  struct Side {
+    Stream stream = nullptr;
+    bool follows_fork = false;
+    bool has_work = false;
+  };
+
   Streams() = default;
   Streams(const Streams&) = delete;
   Streams& operator=(const Streams&) = delete;
   ~Streams() {
     // A destructor can do nothing about a failure.
-    for (Stream stream : side) {
-      if (stream != nullptr) (void)PSAMMOS_GPU_API(StreamDestroy)(stream);
+    for (const Side& side : sides) {
+      if (side.stream != nullptr) (void)PSAMMOS_GPU_API(StreamDestroy)(side.stream);
     }
-    if (event != nullptr) (void)PSAMMOS_GPU_API(EventDestroy)(event);
+    for (Event event : {forked, finished}) {
+      if (event != nullptr) (void)PSAMMOS_GPU_API(EventDestroy)(event);
+    }
   }
 
-  void mark(Stream stream) const {
+  static void mark(Event& event, Stream stream) {
+    if (event == nullptr) {
+      check_gpu(PSAMMOS_GPU_API(EventCreateWithFlags)(&event, PSAMMOS_GPU_API(EventDisableTiming)),
+                "creating an event");
+    }
     check_gpu(PSAMMOS_GPU_API(EventRecord)(event, stream), "marking a stream");
   }
-  void wait_for_mark(Stream stream) const {
+
+  static void follow(Stream stream, Event event) {
     check_gpu(PSAMMOS_GPU_API(StreamWaitEvent)(stream, event, 0), "ordering streams");
   }
 
-  std::array<Stream, 4> side{};
-  Event event = nullptr;
-  std::size_t current = 0;
+  Stream for_launch() {
+    Side& side = sides[current];
+    if (side.stream == nullptr) {
+      check_gpu(
+          PSAMMOS_GPU_API(StreamCreateWithPriority)(
+              &side.stream, PSAMMOS_GPU_API(StreamNonBlocking), current >= first_urgent ? -1 : 0),
+          "creating a stream");
+    }
+    if (!std::exchange(side.follows_fork, true)) follow(side.stream, forked);
+    side.has_work = true;
+    return side.stream;
+  }
+
+  std::array<Side, stream_count> sides{};
+  Event forked = nullptr;
+  Event finished = nullptr;
+  int current = 0;
+  int scratch_limit = 0;
   /// Of the latest fork, as Kokkos Tools name it.
   std::uint32_t instance = 0;
-  int scratch_limit = 0;
 };
 
-GpuQueue::GpuQueue(const ExecutionSpace& space) : streams_(std::make_unique<Streams>()) {
-  streams_->scratch_limit = int(scratch_limit(space));
-  select_device(space);
-  for (Stream& stream : streams_->side) {
-    check_gpu(PSAMMOS_GPU_API(StreamCreateWithFlags)(&stream, PSAMMOS_GPU_API(StreamNonBlocking)),
-              "creating a stream");
-  }
-  check_gpu(
-      PSAMMOS_GPU_API(EventCreateWithFlags)(&streams_->event, PSAMMOS_GPU_API(EventDisableTiming)),
-      "creating an event");
-}
-
+GpuQueue::GpuQueue() : streams_(std::make_unique<Streams>()) {}
 GpuQueue::~GpuQueue() = default;
 
 std::size_t GpuQueue::scratch_limit(const ExecutionSpace& space) {
@@ -113,30 +131,34 @@ std::string GpuQueue::device_name(const ExecutionSpace& space) {
 
 void GpuQueue::fork(const ExecutionSpace& space) {
   select_device(space);
+  if (streams_->scratch_limit == 0) streams_->scratch_limit = int(scratch_limit(space));
   streams_->instance = Kokkos::Profiling::Experimental::device_id(space);
-  streams_->mark(stream_of(space));
-  for (Stream stream : streams_->side) streams_->wait_for_mark(stream);
+  Streams::mark(streams_->forked, stream_of(space));
+  for (Streams::Side& side : streams_->sides) side.follows_fork = false;
 }
 
-void GpuQueue::join(const ExecutionSpace& space) {
-  for (Stream stream : streams_->side) {
-    streams_->mark(stream);
-    streams_->wait_for_mark(stream_of(space));
+void GpuQueue::join(const ExecutionSpace& space, int first) {
+  for (int s = first; s < stream_count; ++s) {
+    if (!std::exchange(streams_->sides[s].has_work, false)) continue;
+    Streams::mark(streams_->finished, streams_->sides[s].stream);
+    Streams::follow(stream_of(space), streams_->finished);
   }
 }
 
-void GpuQueue::switch_to(int stream) { streams_->current = stream % streams_->side.size(); }
+void GpuQueue::switch_to(int stream) { streams_->current = stream % stream_count; }
 
 void GpuQueue::launch(const char* label, const void* function, int teams, int threads,
                       std::size_t scratch_bytes, void* argument) {
 #ifdef KOKKOS_ENABLE_CUDA
   // Always the limit: the attribute belongs to the function, which other host threads may launch.
-  check_gpu(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                 streams_->scratch_limit),
-            label);
+  if (scratch_bytes > 0) {
+    check_gpu(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                   streams_->scratch_limit),
+              label);
+  }
 #endif
   const KernelEvent event(streams_->instance, label);
-  Stream stream = streams_->side[streams_->current];
+  Stream stream = streams_->for_launch();
   check_gpu(PSAMMOS_GPU_API(LaunchKernel)(function, dim3(teams), dim3(threads), &argument,
                                           scratch_bytes, stream),
             label);

@@ -26,9 +26,13 @@ void* Mirror::open_bytes(const ExecutionSpace& space, void* data, std::size_t by
   if (bytes == 0 || (aligned && device_reaches(data))) return data;
   reserve(space, "psammos::core::mirror", device_, bytes);
   host_ = HostSpan<char>(static_cast<char*>(data), bytes);
-  written_ = use != Use::read;
-  if (use != Use::write) Kokkos::deep_copy(space, head(device_, bytes), host_);
+  written_ = use == Use::write || use == Use::update;
+  if (use == Use::read || use == Use::update) fetch(space);
   return device_.data();
+}
+
+void Mirror::fetch(const ExecutionSpace& space) const {
+  if (host_.size() > 0) Kokkos::deep_copy(space, head(device_, host_.size()), host_);
 }
 
 bool Mirror::close(const ExecutionSpace& space) {

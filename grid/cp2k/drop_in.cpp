@@ -69,6 +69,8 @@ void start() {
     std::atexit([] { Kokkos::finalize(); });
   }
   Kokkos::push_finalize_hook(release_lists);
+  // A host that owns Kokkos may exit without ending it, and the recording must still be saved.
+  std::atexit(release_lists);
   const std::string line = concat(
       "psammos ", version(), " runs CP2K's grid operations: ", grid::name_of(grid::fastest_kernels),
       " kernels on ", describe_back_end());

@@ -22,9 +22,8 @@ void HostPlan::collocate(grid::Operator op, ConstHostValues density,
     outputs.push_back(grids_[l].for_writing(space_, grids[l].data(), used(l)));
   }
   plan_.collocate(space_, density_.for_reading(space_, density.data(), plan_.matrix_size()),
-                  outputs, op);
+                  outputs, op, {.grid = [&](std::size_t l) { grids_[l].close(space_); }});
   for (std::size_t l = 0; l < grids.size(); ++l) {
-    grids_[l].close(space_);
     zero_beyond(grids[l], used(l));
   }
   wait_for(space_);
@@ -36,16 +35,17 @@ void HostPlan::integrate(grid::MatrixKind kind, const std::vector<HostValues>& p
   grid::ConstGrids inputs;
   for (std::size_t l = 0; l < potential.size(); ++l) {
     inputs.push_back(
-        grids_[l].for_reading(space_, potential[l].data(), plan_.levels()[l].local_size()));
+        grids_[l].for_reading_later(space_, potential[l].data(), plan_.levels()[l].local_size()));
   }
   grid::Derivatives derivatives;
   if (!forces.empty() || !virial.empty()) {
-    derivatives = {density_.for_reading(space_, density.data(), plan_.matrix_size()),
+    derivatives = {density_.for_reading_later(space_, density.data(), plan_.matrix_size()),
                    forces_.for_writing(space_, forces.data(), forces.size()),
                    virial_.for_writing(space_, virial.data(), virial.size())};
   }
-  plan_.integrate(space_, inputs, matrix_.for_writing(space_, matrix.data(), plan_.matrix_size()),
-                  derivatives, kind);
+  plan_.integrate(
+      space_, inputs, matrix_.for_writing(space_, matrix.data(), plan_.matrix_size()), derivatives,
+      kind, {[&](std::size_t l) { grids_[l].fetch(space_); }, [&] { density_.fetch(space_); }});
   matrix_.close(space_);
   zero_beyond(matrix, plan_.matrix_size());
   forces_.close(space_);

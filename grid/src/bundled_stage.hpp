@@ -26,6 +26,10 @@ struct BundleWork {
 
 enum class Direction { collocate, integrate };
 
+/// The first level has most of the points but half of the work, so it can travel to or from the
+/// host while the rest is worked on.
+enum class Part { apart, rest };
+
 struct KernelNeeds {
   BundleRules rules;
   Padding padding;
@@ -33,24 +37,44 @@ struct KernelNeeds {
 
 class BundledStage : public GridStage {
  public:
-  void collocate(const ExecutionSpace& space, const Polynomials& coefficients,
-                 const Grids& grids) final {
+  void collocate(const ExecutionSpace& space, const Polynomials& coefficients, const Grids& grids,
+                 const Transfers& transfers) final {
+    const auto deliver = [&](std::size_t first, std::size_t end) {
+      for (auto l = first; l < end; ++l) collocating_.grids.fold_into(space, l, grids[l]);
+      for (auto l = first; l < end; ++l) transfers.grid(l);
+    };
     collocating_.grids.fill_with_zeros(space);
-    run(space, Direction::collocate, work_for(collocating_, coefficients));
-    collocating_.grids.fold_into(space, grids);
+    then_finish(space, [&] {
+      for (const Part part : {Part::apart, Part::rest})
+        start(space, Direction::collocate, part, work_for(collocating_, part, coefficients));
+      finish(space, Part::apart);
+      deliver(0, levels_apart_);
+    });
+    deliver(levels_apart_, grids.size());
   }
 
-  void integrate(const ExecutionSpace& space, const ConstGrids& grids,
-                 const Polynomials& moments) final {
-    integrating_.grids.fill_from(space, grids);
+  void integrate(const ExecutionSpace& space, const ConstGrids& grids, const Polynomials& moments,
+                 const Transfers& transfers) final {
+    const auto take = [&](Part part, std::size_t first, std::size_t end) {
+      for (auto l = first; l < end; ++l) {
+        transfers.grid(l);
+        integrating_.grids.fill_from(space, l, grids[l]);
+      }
+      start(space, Direction::integrate, part, work_for(integrating_, part, moments));
+    };
     Kokkos::deep_copy(space, view_of(moments), 0.0);
-    run(space, Direction::integrate, work_for(integrating_, moments));
+    then_finish(space, [&] {
+      take(Part::rest, levels_apart_, grids.size());
+      take(Part::apart, 0, levels_apart_);
+      transfers.density();
+    });
   }
 
  protected:
   BundledStage(const ExecutionSpace& space, const Products& products, const KernelNeeds& collocate,
                const KernelNeeds& integrate)
       : multigrid_(products.multigrid),
+        levels_apart_(collocate.rules.first_level_apart ? 1 : 0),
         pieces_(cut_pieces(space, products, longest_for_both(collocate.rules, integrate.rules))),
         collocating_{{space, multigrid_, pieces_, collocate.rules},
                      {space, multigrid_, collocate.padding}},
@@ -60,9 +84,23 @@ class BundledStage : public GridStage {
   bool is_skew() const { return multigrid_.skew; }
 
  private:
-  /// Adds into the grids or the moments.
-  virtual void run(const ExecutionSpace& space, Direction direction,
-                   const std::vector<BundleWork>& work) = 0;
+  /// Adds into the grids or the moments, after the work on `space` and perhaps beside later work.
+  virtual void start(const ExecutionSpace& space, Direction direction, Part part,
+                     const std::vector<BundleWork>& work) = 0;
+  /// Makes later work on `space` follow that part. The rest includes the other.
+  virtual void finish(const ExecutionSpace& /*space*/, Part /*part*/) {}
+
+  /// Also if `body` throws, since the next call would otherwise run beside its kernels.
+  template <class Body>
+  void then_finish(const ExecutionSpace& space, const Body& body) {
+    try {
+      body();
+    } catch (...) {
+      finish(space, Part::rest);
+      throw;
+    }
+    finish(space, Part::rest);
+  }
 
   struct Side {
     BundleList list;
@@ -75,10 +113,12 @@ class BundledStage : public GridStage {
     return longest;
   }
 
-  std::vector<BundleWork> work_for(const Side& side, const Polynomials& polynomials) const {
+  std::vector<BundleWork> work_for(const Side& side, Part part,
+                                   const Polynomials& polynomials) const {
     std::vector<BundleWork> work;
     work.reserve(side.list.groups.size());
     for (const BundleGroup& group : side.list.groups) {
+      if (group.is_apart != (part == Part::apart)) continue;
       work.push_back({group, group.pair_degree + polynomials.extra_degree, pieces_.data(),
                       multigrid_.device_levels.data(), side.grids.levels(), side.grids.values(),
                       side.grids.copy_size(), side.grids.copies(), polynomials});
@@ -87,6 +127,7 @@ class BundledStage : public GridStage {
   }
 
   Multigrid multigrid_;
+  std::size_t levels_apart_;
   DeviceArray<const Piece> pieces_;
   Side collocating_;
   Side integrating_;

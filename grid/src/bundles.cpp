@@ -13,7 +13,8 @@ constexpr int stretch = 256;
 // On a GPU, bundles of about one size are launched together, with no more scratch than they need.
 constexpr int size_step = on_gpu ? 24 : 3 * max_extent;
 constexpr int size_classes = 3 * max_extent / size_step;
-constexpr int group_count = (max_pair_degree + 1) * size_classes;
+constexpr int shapes = (max_pair_degree + 1) * size_classes;
+constexpr int group_count = 2 * shapes;
 
 KOKKOS_FUNCTION Box joined(const Box& a, const Box& b) {
   return {a[X].joined(b[X]), a[Y].joined(b[Y]), a[Z].joined(b[Z])};
@@ -106,7 +107,7 @@ struct ChooseCuts {
 /// `place` counts the bundles that start before each piece. Also finds each bundle's group.
 DeviceArray<Bundle> enclose(const ExecutionSpace& space, const DeviceArray<const Piece>& pieces,
                             const DeviceArray<std::int64_t>& place,
-                            const DeviceArray<SortKey>& group_keys) {
+                            const DeviceArray<SortKey>& group_keys, bool first_level_apart) {
   const int size = int(pieces.size());
   auto bundles = allocate<Bundle>(space, "psammos::grid::bundles", group_keys.size());
   Kokkos::parallel_for(
@@ -125,7 +126,8 @@ DeviceArray<Bundle> enclose(const ExecutionSpace& space, const DeviceArray<const
                                  end - int(first),
                                  piece.level};
         const int size_class = (extent[X] + extent[Y] + extent[Z] - 1) / size_step;
-        group_keys(place(first)) = group_count - 1 - (piece.degree * size_classes + size_class);
+        group_keys(place(first)) = (first_level_apart && piece.level == 0 ? shapes : 0) + shapes -
+                                   1 - (piece.degree * size_classes + size_class);
       });
   return bundles;
 }
@@ -144,17 +146,17 @@ BundleList::BundleList(const ExecutionSpace& space, const Multigrid& multigrid,
                        ChooseCuts{pieces, multigrid.device_levels, rules, multigrid.skew, place});
   auto keys =
       allocate<SortKey>(space, "psammos::grid::group_keys", counts_to_offsets(space, place));
-  const auto unsorted = enclose(space, pieces, place, keys);
+  const auto unsorted = enclose(space, pieces, place, keys, rules.first_level_apart);
   bundles = gather(space, unsorted, sort_keys(space, keys, std::bit_width(unsigned{group_count})));
 
   const auto starts = download(space, find_group_starts(space, keys, 1, group_count));
   for (int key = 0; key < group_count; ++key) {
     if (starts[key] == starts[key + 1]) continue;
-    const int degree = (group_count - 1 - key) / size_classes;
-    const int size_class = (group_count - 1 - key) % size_classes;
-    groups.push_back({bundles.data() + starts[key], starts[key + 1] - starts[key], degree,
-                      rules.width[degree],
-                      smaller((size_class + 1) * size_step, 3 * rules.longest[degree])});
+    const int degree = (shapes - 1 - key % shapes) / size_classes;
+    const int size_class = (shapes - 1 - key % shapes) % size_classes;
+    groups.push_back(
+        {bundles.data() + starts[key], starts[key + 1] - starts[key], degree, rules.width[degree],
+         smaller((size_class + 1) * size_step, 3 * rules.longest[degree]), key >= shapes});
   }
 }
 

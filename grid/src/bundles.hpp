@@ -26,6 +26,8 @@ struct BundleRules {
   PerDegree<int> longest;
   /// The fixed cost of a bundle, in grid points.
   int overhead;
+  /// Whether level 0 has launches of its own.
+  bool first_level_apart;
 };
 
 /// Bundles that can share a launch.
@@ -36,6 +38,7 @@ struct BundleGroup {
   int width;
   /// Bounds the sum of a bundle's three extents.
   int extent_sum;
+  bool is_apart;
 };
 
 struct BundleList {

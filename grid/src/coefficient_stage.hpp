@@ -5,6 +5,7 @@
 
 #include "grid_stage.hpp"
 #include "pair_index.hpp"
+#include "pair_launcher.hpp"
 
 namespace psammos::grid::detail {
 
@@ -38,7 +39,7 @@ class CoefficientStage {
   Values polynomials_;
   Values pair_matrices_;
   Values pair_forces_;
-  Values workspace_;
+  PairLauncher launcher_;
 };
 
 }  // namespace psammos::grid::detail

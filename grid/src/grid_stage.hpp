@@ -17,12 +17,12 @@ class GridStage {
 
   /// Overwrites the grids with the sum of polynomial times Gaussian over all products.
   virtual void collocate(const ExecutionSpace& space, const Polynomials& coefficients,
-                         const Grids& grids) = 0;
+                         const Grids& grids, const Transfers& transfers) = 0;
 
   /// The transpose: overwrites each product's moments with sums of grid value times monomial
-  /// times Gaussian.
+  /// times Gaussian. Runs the density's transfer too.
   virtual void integrate(const ExecutionSpace& space, const ConstGrids& grids,
-                         const Polynomials& moments) = 0;
+                         const Polynomials& moments, const Transfers& transfers) = 0;
 };
 
 /// What every implementation is made from.

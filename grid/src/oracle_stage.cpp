@@ -81,8 +81,8 @@ class OracleStage final : public GridStage {
         footprint_(footprint),
         terms_(terms) {}
 
-  void collocate(const ExecutionSpace& space, const Polynomials& coefficients,
-                 const Grids& grids) override {
+  void collocate(const ExecutionSpace& space, const Polynomials& coefficients, const Grids& grids,
+                 const Transfers& transfers) override {
     std::vector<double> values = download(space, view_of(coefficients));
     HostGrids sums;
     for (const LevelGeometry& level : levels_) sums.emplace_back(level.shape.local_size());
@@ -92,14 +92,19 @@ class OracleStage final : public GridStage {
                   });
     for (std::size_t level = 0; level < sums.size(); ++level) {
       copy_to_device(space, sums[level], grids[level]);
+      transfers.grid(level);
     }
   }
 
-  void integrate(const ExecutionSpace& space, const ConstGrids& grids,
-                 const Polynomials& moments) override {
+  void integrate(const ExecutionSpace& space, const ConstGrids& grids, const Polynomials& moments,
+                 const Transfers& transfers) override {
     std::vector<double> sums(moments.size);
     HostGrids values;
-    for (const ConstValues& grid : grids) values.push_back(download(space, grid));
+    for (std::size_t level = 0; level < grids.size(); ++level) {
+      transfers.grid(level);
+      values.push_back(download(space, grids[level]));
+    }
+    transfers.density();
     for_each_term(moments, sums, values, [&](double& moment, double point, double factor) {
       moment += term(point * factor);
     });

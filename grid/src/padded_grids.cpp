@@ -103,11 +103,10 @@ PaddedGrids::PaddedGrids(const ExecutionSpace& space, const Multigrid& multigrid
   device_levels_ = upload(space, "psammos::grid::padded_levels", levels_);
 }
 
-void PaddedGrids::fill_from(const ExecutionSpace& space, const ConstGrids& grids) {
+void PaddedGrids::fill_from(const ExecutionSpace& space, std::size_t level,
+                            const ConstValues& grid) {
   reserve(space, "psammos::grid::padded_grids", values_, copy_size_);
-  for (std::size_t l = 0; l < levels_.size(); ++l) {
-    if (!is_empty(levels_[l])) pad(space, {levels_[l], padding_}, grids[l].data(), values());
-  }
+  if (!is_empty(levels_[level])) pad(space, {levels_[level], padding_}, grid.data(), values());
 }
 
 void PaddedGrids::fill_with_zeros(const ExecutionSpace& space) {
@@ -115,11 +114,10 @@ void PaddedGrids::fill_with_zeros(const ExecutionSpace& space) {
   zero(space, values(), copies() * copy_size_);
 }
 
-void PaddedGrids::fold_into(const ExecutionSpace& space, const Grids& grids) const {
-  for (std::size_t l = 0; l < levels_.size(); ++l) {
-    if (is_empty(levels_[l])) continue;
-    fold(space, {levels_[l], padding_}, values(), copies(), copy_size_, grids[l].data());
-  }
+void PaddedGrids::fold_into(const ExecutionSpace& space, std::size_t level,
+                            const Values& grid) const {
+  if (!is_empty(levels_[level]))
+    fold(space, {levels_[level], padding_}, values(), copies(), copy_size_, grid.data());
 }
 
 }  // namespace psammos::grid::detail

@@ -25,11 +25,11 @@ class PaddedGrids {
  public:
   PaddedGrids(const ExecutionSpace& space, const Multigrid& multigrid, const Padding& padding);
 
-  void fill_from(const ExecutionSpace& space, const ConstGrids& grids);
+  void fill_from(const ExecutionSpace& space, std::size_t level, const ConstValues& grid);
   void fill_with_zeros(const ExecutionSpace& space);
 
   /// Overwrites each grid point with the sum of its images in all copies.
-  void fold_into(const ExecutionSpace& space, const Grids& grids) const;
+  void fold_into(const ExecutionSpace& space, std::size_t level, const Values& grid) const;
 
   /// Valid after a fill.
   double* values() const { return values_.data(); }

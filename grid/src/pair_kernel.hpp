@@ -3,6 +3,7 @@
 #pragma once
 
 #include "contraction.hpp"
+#include "pair_launcher.hpp"
 #include "shell_expansion.hpp"
 
 namespace psammos::grid::detail {
@@ -41,7 +42,7 @@ struct PairArguments {
 /// Does one job for all pairs. Each job is compiled in a file of its own, since they take long.
 template <PairJob Job>
 void run_pairs(const ExecutionSpace& space, const PairIndex& index, const PairArguments& arguments,
-               Operator op, Values& workspace);
+               Operator op, PairLauncher& launcher);
 
 /// A bound on what PairWork takes from its arena, for any operator.
 constexpr std::int64_t pair_workspace_size(int l_a, int l_b) {

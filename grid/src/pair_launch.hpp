@@ -28,7 +28,7 @@ struct PairKernel {
     }
   }
 
-  void launch(const ExecutionSpace& space, Values& storage) {
+  void launch(const ExecutionSpace& space, PairLauncher& launcher) {
     constexpr std::int64_t most_workspace = std::int64_t{1} << 25;
     constexpr std::int64_t most_gpu_workers = 1 << 16;
     workers = pairs.count;
@@ -36,10 +36,9 @@ struct PairKernel {
       workspace_size = pair_workspace_size(l_a, l_b);
       workers = smaller(workers, on_gpu ? smaller(most_gpu_workers, most_workspace / workspace_size)
                                         : std::int64_t{host_threads(space)});
-      reserve(space, "psammos::grid::pair_workspace", storage, workers * workspace_size);
-      workspace = storage.data();
+      workspace = launcher.workspace(space, workers * workspace_size);
     }
-    Kokkos::parallel_for("psammos::grid::shell_pairs", Range(space, 0, workers), *this);
+    launcher.launch(space, workers, *this);
   }
 
   PairArguments arguments;
@@ -55,9 +54,9 @@ struct PairKernel {
 /// Fixing l_b alone unrolls the inner loops, for little code. Fixing both pays for small shells.
 template <PairJob Job>
 void run_pair_class(const ExecutionSpace& space, const PairArguments& arguments,
-                    const PairClass& pairs, Operator op, Values& workspace) {
+                    const PairClass& pairs, Operator op, PairLauncher& launcher) {
   const auto launch = [&]<class LA, class LB, class Op>(LA l_a, LB l_b, const Op& terms) {
-    PairKernel<Job, LA, LB, Op>{arguments, pairs, l_a, l_b, terms}.launch(space, workspace);
+    PairKernel<Job, LA, LB, Op>{arguments, pairs, l_a, l_b, terms}.launch(space, launcher);
   };
   if (op == Operator::ab && pairs.l_a <= 2 && pairs.l_b <= 2) {
     with_fixed<0, 2>(pairs.l_a, [&](auto l_a) {
@@ -74,16 +73,19 @@ void run_pair_class(const ExecutionSpace& space, const PairArguments& arguments,
 
 template <PairJob Job>
 void run_pairs(const ExecutionSpace& space, const PairIndex& index, const PairArguments& arguments,
-               Operator op, Values& workspace) {
-  for (int l_a = 0; l_a <= max_angular_momentum; ++l_a) {
-    for (int l_b = 0; l_b <= max_angular_momentum; ++l_b) {
+               Operator op, PairLauncher& launcher) {
+  launcher.begin(space);
+  // The slowest threads start first.
+  for (int l_a = max_angular_momentum; l_a >= 0; --l_a) {
+    for (int l_b = max_angular_momentum; l_b >= 0; --l_b) {
       const int first = index.class_starts[pair_class(l_a, l_b)];
       const int end = index.class_starts[pair_class(l_a, l_b) + 1];
       if (first == end) continue;
       run_pair_class<Job>(space, arguments, {l_a, l_b, index.by_class.data() + first, end - first},
-                          op, workspace);
+                          op, launcher);
     }
   }
+  launcher.join(space);
 }
 
 }  // namespace psammos::grid::detail

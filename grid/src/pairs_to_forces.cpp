@@ -3,6 +3,6 @@
 namespace psammos::grid::detail {
 
 template void run_pairs<PairJob::matrix_and_forces>(const ExecutionSpace&, const PairIndex&,
-                                                    const PairArguments&, Operator, Values&);
+                                                    const PairArguments&, Operator, PairLauncher&);
 
 }  // namespace psammos::grid::detail

@@ -48,7 +48,6 @@ struct Plan::State {
 
   void check_density(const ExecutionSpace& space, const ConstValues& density,
                      const char* name) const {
-    require_size(density.size(), matrix_size, name);
     if (check_values) detail::require_finite(space, coefficients.index().blocks, density, name);
   }
 
@@ -71,15 +70,18 @@ Plan::Plan(Plan&&) noexcept = default;
 Plan& Plan::operator=(Plan&&) noexcept = default;
 
 void Plan::collocate(const ExecutionSpace& space, const ConstValues& density, const Grids& grids,
-                     Operator op) {
+                     Operator op, const Transfers& transfers) {
   const ProfilingRegion region("psammos::grid::collocate");
   check_grid_sizes(grids, state_->levels, "grids");
+  require_size(density.size(), state_->matrix_size, "density");
+  transfers.density();
   state_->check_density(space, density, "density");
-  state_->stage->collocate(space, state_->coefficients.to_coefficients(space, density, op), grids);
+  state_->stage->collocate(space, state_->coefficients.to_coefficients(space, density, op), grids,
+                           transfers);
 }
 
 void Plan::integrate(const ExecutionSpace& space, const ConstGrids& potential, const Values& matrix,
-                     const Derivatives& derivatives, MatrixKind kind) {
+                     const Derivatives& derivatives, MatrixKind kind, const Transfers& transfers) {
   const ProfilingRegion region("psammos::grid::integrate");
   State& state = *state_;
   check_grid_sizes(potential, state.levels, "potential");
@@ -88,18 +90,26 @@ void Plan::integrate(const ExecutionSpace& space, const ConstGrids& potential, c
   const bool with_virial = derivatives.virial.size() > 0;
   if (with_forces) require_size(derivatives.forces.size(), 3 * state.atoms, "derivatives.forces");
   if (with_virial) require_size(derivatives.virial.size(), 9, "derivatives.virial");
-  if (with_forces || with_virial) {
-    state.check_density(space, derivatives.density, "derivatives.density");
-  }
-  for (std::size_t l = 0; state.check_values && l < potential.size(); ++l) {
-    detail::require_finite(space, head(potential[l], state.levels[l].local_size()),
-                           concat("potential[", l, ']'));
-  }
+  const bool reads_density = with_forces || with_virial;
+  if (reads_density)
+    require_size(derivatives.density.size(), state.matrix_size, "derivatives.density");
+  // The grid stage writes only workspace, so it may start before all inputs are checked.
+  const Transfers checked{[&](std::size_t l) {
+                            transfers.grid(l);
+                            if (!state.check_values) return;
+                            detail::require_finite(space,
+                                                   head(potential[l], state.levels[l].local_size()),
+                                                   concat("potential[", l, ']'));
+                          },
+                          [&] {
+                            if (reads_density) transfers.density();
+                          }};
 
   const Operator op = kind == MatrixKind::potential ? Operator::ab : Operator::dadb;
   const detail::Polynomials moments = state.coefficients.polynomials(
       space, detail::CoefficientStage::extra_moment_degree(op, derivatives));
-  state.stage->integrate(space, potential, moments);
+  state.stage->integrate(space, potential, moments, checked);
+  if (reads_density) state.check_density(space, derivatives.density, "derivatives.density");
   state.coefficients.from_moments(space, moments, op, matrix, derivatives);
 }
 

@@ -71,8 +71,8 @@ class PortableStage final : public BundledStage {
         scratch_bytes_(scratch_bytes) {}
 
  private:
-  void run(const ExecutionSpace& space, Direction direction,
-           const std::vector<BundleWork>& work) override {
+  void start(const ExecutionSpace& space, Direction direction, Part /*part*/,
+             const std::vector<BundleWork>& work) override {
     const auto collocate =
         is_skew() ? launch<PortableCollocate<true>> : launch<PortableCollocate<false>>;
     const auto integrate =

@@ -36,12 +36,13 @@ template <class Machine>
 class TunedStage final : public BundledStage {
  public:
   TunedStage(const ExecutionSpace& space, const Products& products, std::size_t scratch_bytes)
-      : BundledStage(space, products, needs_of(Direction::collocate, space, scratch_bytes),
-                     needs_of(Direction::integrate, space, scratch_bytes)),
-        queue_(space) {}
+      : BundledStage(space, products,
+                     needs_of(Direction::collocate, space, products, scratch_bytes),
+                     needs_of(Direction::integrate, space, products, scratch_bytes)) {}
 
  private:
   using Tile = MatrixTile<Machine::lanes>;
+  static constexpr int streams_per_part = Machine::Queue::first_urgent;
 
   /// Calls body(kernel) with an empty kernel of the right type.
   template <bool Skew, class Body>
@@ -73,17 +74,25 @@ class TunedStage final : public BundledStage {
   }
 
   static KernelNeeds needs_of(Direction direction, const ExecutionSpace& space,
-                              std::size_t scratch_bytes) {
+                              const Products& products, std::size_t scratch_bytes) {
     // Narrower bundles cost less than boxes cut shorter than this.
     constexpr int comfortable_extent = 32;
     // The tallest stack of planes, and the rows that a tile can overshoot a bundle by.
     constexpr Padding padding{{0, max_extent + Tile::columns, 4 * tile_z - 1}, interleave, 1};
     const std::size_t budget = smaller(scratch_bytes, Machine::Queue::scratch_limit(space));
     const bool collocates = direction == Direction::collocate;
-    KernelNeeds needs{{{}, {}, 3000}, padding};
+    // A smaller level travels in less time than the extra launches take.
+    const auto& levels = products.multigrid.levels;
+    const bool apart = levels.size() > 1 && (!on_gpu || levels[0].shape.local_size() > 400'000);
+    KernelNeeds needs{{{}, {}, 3000, apart}, padding};
+    // Members of a skew cell's bundle share their exponent, so fewer of them lie close together.
+    const int last_wide_degree = products.multigrid.skew ? 0 : 1;
     for (int degree = 0; degree <= max_pair_degree; ++degree) {
       // Collocate is bound by its atomics, which wider bundles make fewer.
-      int width = !collocates ? Tile::columns : degree <= 1 ? 32 : degree <= 4 ? 16 : 8;
+      int width = !collocates                  ? Tile::columns
+                  : degree <= last_wide_degree ? 32
+                  : degree <= 4                ? 16
+                                               : 8;
       const auto longest = [&] { return longest_within(budget, direction, degree, width); };
       while (width > (collocates ? Tile::depth : 2) && longest() < comfortable_extent) width /= 2;
       require(longest() > 0, "options.scratch_bytes: ", budget,
@@ -94,12 +103,13 @@ class TunedStage final : public BundledStage {
     return needs;
   }
 
-  void run(const ExecutionSpace& space, Direction direction,
-           const std::vector<BundleWork>& work) override {
+  void start(const ExecutionSpace& space, Direction direction, Part levels,
+             const std::vector<BundleWork>& work) override {
+    if (work.empty()) return;
     queue_.fork(space);
     int stream = 0;
     for (const BundleWork& part : work) {
-      queue_.switch_to(stream++);
+      queue_.switch_to(first_stream(levels) + stream++ % streams_per_part);
       const auto launch = [&](auto kernel) {
         using Kernel = decltype(kernel);
         const std::size_t bytes = (part.group.extent_sum + Kernel::padding) *
@@ -112,7 +122,14 @@ class TunedStage final : public BundledStage {
         with_kernel<false>(direction, part.degree, launch);
       }
     }
-    queue_.join(space);
+  }
+
+  void finish(const ExecutionSpace& space, Part levels) override {
+    queue_.join(space, first_stream(levels));
+  }
+
+  static int first_stream(Part levels) {
+    return levels == Part::apart ? Machine::Queue::first_urgent : 0;
   }
 
   typename Machine::Queue queue_;

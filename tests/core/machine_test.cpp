@@ -51,7 +51,7 @@ Numbers results_of(const Probe& probe, std::size_t scratch_bytes = 4096) {
   const ExecutionSpace space;
   const auto in = upload(space, "in", inputs());
   const auto out = upload(space, "out", Numbers(teams * Kernel::threads + 1));
-  typename Machine::Queue queue(space);
+  typename Machine::Queue queue;
   queue.fork(space);
   queue.launch("probe", teams, scratch_bytes, Kernel{probe, in.data(), out.data()});
   queue.join(space);

@@ -1,5 +1,6 @@
 // The promises to an application that gives psammos an instance of its own.
 #include <future>
+#include <utility>
 
 #include "embedding/workloads.hpp"
 #include "support/checks.hpp"
@@ -87,16 +88,19 @@ TEST_CASE("calls stay on their instance, are labelled, and allocate only at firs
   CAPTURE(name);
   const ExecutionSpace space = own_instance();
   Workload work;
-  const Events first = events_in([&] {
+  Events first = events_in([&] {
     work = make_workload(space, name);
     work.step();
   });
   const Events repeated = events_in(work.step);
   wait_for(space);
+  // Set-up has temporary Views, and Kokkos 5 fences before it frees one.
+  std::erase_if(first.fences,
+                [](const Event& fence) { return fence.label.ends_with("before free"); });
   CHECK_THAT(first.allocations, ContainsSubstring("psammos::"));
   CHECK(repeated.allocations == std::string());
   CHECK(!repeated.kernels.empty());
-  for (const Events* events : {&first, &repeated}) {
+  for (const Events* events : {&std::as_const(first), &repeated}) {
     CHECK(unlabelled(events->kernels) == std::string());
     if (!reports_instances) continue;
     CHECK(elsewhere(events->kernels, space) == std::string());

@@ -60,7 +60,7 @@ class Comparison {
     CAPTURE(int(op));
     compare([&](GridStage& stage) {
       const Grids grids = drivers::upload_grids(space_, input_.potential);
-      stage.collocate(space_, polynomials, grids);
+      stage.collocate(space_, polynomials, grids, {});
       Numbers all;
       for (const Numbers& grid : drivers::download_grids(space_, grids))
         all.insert(all.end(), grid.begin(), grid.end());
@@ -74,7 +74,7 @@ class Comparison {
     CAPTURE(extra_degree);
     compare([&](GridStage& stage) {
       Kokkos::deep_copy(space_, view_of(moments), NAN);
-      stage.integrate(space_, potential, moments);
+      stage.integrate(space_, potential, moments, {});
       return download(space_, view_of(moments));
     });
   }

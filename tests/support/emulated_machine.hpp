@@ -35,13 +35,13 @@ struct EmulatedMachine {
   static constexpr int lanes = Lanes;
 
   struct Queue {
-    explicit Queue(const ExecutionSpace& /*space*/) {}
+    static constexpr int first_urgent = 4;
     /// As on an H100, and on AMD's CDNA.
     static std::size_t scratch_limit(const ExecutionSpace& /*space*/) {
       return Lanes == 32 ? 227 << 10 : 64 << 10;
     }
     void fork(const ExecutionSpace& /*space*/) {}
-    void join(const ExecutionSpace& /*space*/) {}
+    void join(const ExecutionSpace& /*space*/, int /*first*/ = 0) {}
     void switch_to(int /*stream*/) {}
 
     template <class Kernel>

@@ -63,7 +63,11 @@ __global__ void PSAMMOS_LAUNCH_BOUNDS(Kernel::threads, Kernel::resident_teams)
 /// idle. To the caller's instance, all between fork and join is one step.
 class GpuQueue {
  public:
-  explicit GpuQueue(const ExecutionSpace& space);
+  /// Streams from this one on are served first.
+  static constexpr int first_urgent = 4;
+  static constexpr int stream_count = 2 * first_urgent;
+
+  GpuQueue();
   ~GpuQueue();
   GpuQueue(const GpuQueue&) = delete;
   GpuQueue& operator=(const GpuQueue&) = delete;
@@ -72,8 +76,10 @@ class GpuQueue {
   static std::size_t scratch_limit(const ExecutionSpace& space);
   static std::string device_name(const ExecutionSpace& space);
 
+  /// Later launches follow the work that is on `space` now.
   void fork(const ExecutionSpace& space);
-  void join(const ExecutionSpace& space);
+  /// Later work on `space` follows the launches on the streams from `first` on.
+  void join(const ExecutionSpace& space, int first = 0);
 
   /// Launches follow each other until this is called; later ones may run beside the earlier.
   void switch_to(int stream);

@@ -14,6 +14,14 @@ class Mirror {
     return open(space, const_cast<T*>(data), size, Use::read);
   }
 
+  /// The copy waits for `fetch`.
+  template <class T>
+  DeviceArray<const T> for_reading_later(const ExecutionSpace& space, const T* data,
+                                         std::size_t size) {
+    return open(space, const_cast<T*>(data), size, Use::read_later);
+  }
+  void fetch(const ExecutionSpace& space) const;
+
   /// The call must write every element.
   template <class T>
   DeviceArray<T> for_writing(const ExecutionSpace& space, T* data, std::size_t size) {
@@ -30,7 +38,7 @@ class Mirror {
   bool close(const ExecutionSpace& space);
 
  private:
-  enum class Use { read, write, update };
+  enum class Use { read, read_later, write, update };
 
   template <class T>
   DeviceArray<T> open(const ExecutionSpace& space, T* data, std::size_t size, Use use) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <psammos/core/kokkos.hpp>
@@ -76,6 +77,16 @@ enum class MatrixKind {
   kinetic_energy_density,
 };
 
+/// For a caller whose data lie on the host. A call runs each of these once, at the latest moment
+/// for an input and the earliest for an output. Copies that they start on the instance then run
+/// beside the kernels.
+struct Transfers {
+  /// Before the grid of this level is read, or after it is written.
+  std::function<void(std::size_t level)> grid = [](std::size_t) {};
+  /// Before the density is read, if it is.
+  std::function<void()> density = [] {};
+};
+
 /// A task list made ready for many calls. All work is ordered on the instance passed in. A plan
 /// owns its workspace, so its calls must not overlap; destroy it before Kokkos finalises.
 ///
@@ -91,11 +102,12 @@ class Plan {
 
   /// grids = the sum over tasks of weight P_ab op(a, b)
   void collocate(const ExecutionSpace& space, const ConstValues& density, const Grids& grids,
-                 Operator op = Operator::ab);
+                 Operator op = Operator::ab, const Transfers& transfers = {});
 
   /// Elements of `matrix` that belong to no task become zero.
   void integrate(const ExecutionSpace& space, const ConstGrids& potential, const Values& matrix,
-                 const Derivatives& derivatives = {}, MatrixKind kind = MatrixKind::potential);
+                 const Derivatives& derivatives = {}, MatrixKind kind = MatrixKind::potential,
+                 const Transfers& transfers = {});
 
   const std::vector<Block>& blocks() const;
   std::int64_t matrix_size() const;
