@@ -41,7 +41,7 @@ struct DenseEigensolver<Scalar>::Library {
 };
 
 template <class Scalar>
-DenseEigensolver<Scalar>::DenseEigensolver() = default;
+DenseEigensolver<Scalar>::DenseEigensolver() : library_(nullptr) {}
 template <class Scalar>
 DenseEigensolver<Scalar>::~DenseEigensolver() = default;
 

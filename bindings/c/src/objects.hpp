@@ -27,6 +27,7 @@ struct Object {
   Object& operator=(const Object&) = delete;
   virtual ~Object() = default;
 
+  std::int64_t id = 0;
   Context context;
   /// One for each array of a call, in order.
   std::vector<Mirror> mirrors;
