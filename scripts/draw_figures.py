@@ -28,9 +28,13 @@ def read(path: Path) -> dict[str, Any]:
     return results
 
 
+def three_digits(number: float) -> str:
+    return f"{float(f'{number:.3g}'):g}"
+
+
 def duration(seconds: float) -> str:
     scale, unit = (1e6, "µs") if seconds < 1e-3 else (1e3, "ms") if seconds < 1 else (1, "s")
-    return f"{float(f'{scale * seconds:.3g}'):g} {unit}"
+    return f"{three_digits(scale * seconds)} {unit}"
 
 
 def ratio(row: Row) -> float:
@@ -42,7 +46,7 @@ def cell(row: Row) -> str:
     parts = [duration(row["seconds"])]
     for peer in row.get("peers", []):
         name = f" {peer['name']}" if len(row["peers"]) > 1 else ""
-        parts.append(f"**{peer['seconds'] / row['seconds']:.3g}**{name}")
+        parts.append(f"**{three_digits(peer['seconds'] / row['seconds'])}**{name}")
     if "share_of_bandwidth" in row:
         parts.append(f"{row['share_of_bandwidth']:.0%}")
     return ", ".join(parts + ([row["note"]] if "note" in row else []))
