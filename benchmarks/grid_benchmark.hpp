@@ -24,7 +24,7 @@ struct GridSettings {
 void time_list(const std::string& name, grid::Recording recording, const GridSettings& settings,
                Report& report);
 
-void survey_grid(const GridSettings& settings, Report& report);
+void survey_grid(GridSettings settings, Report& report);
 void run_grid_benchmark(const GridSettings& settings, Report& report);
 void time_grid_on_ranks(const std::vector<std::string>& recordings, Report& report);
 

@@ -49,8 +49,7 @@ grid::TaskList as_masked_slab(grid::TaskList list) {
 
 }  // namespace
 
-void survey_grid(const GridSettings& given, Report& report) {
-  GridSettings settings = given;
+void survey_grid(GridSettings settings, Report& report) {
   settings.skip_md_step = true;
   const auto time_system = [&](const std::string& name, const grid::System& system,
                                const grid::BuildOptions& options = {}) {

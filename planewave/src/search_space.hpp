@@ -50,7 +50,7 @@ class SearchSpace {
         take("psammos::planewave::search_space", memory.tall,
              waves_.rows * (capacity * (hamiltonian.has_overlap() ? 3 : 2) + 2 * bands));
     small_ = take("psammos::planewave::subspace", memory.small,
-                  sizeof(Scalar) / sizeof(Real) * capacity * capacity * 6);
+                  std::size_t{std::is_same_v<Scalar, Real> ? 1 : 2} * capacity * capacity * 6);
     reals_ = take("psammos::planewave::subspace_values", memory.reals, capacity);
     found_ = take("psammos::planewave::eigenvalues", memory.found, capacity);
     take("psammos::planewave::picks", picks_, capacity);

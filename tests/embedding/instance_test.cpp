@@ -9,6 +9,8 @@
 namespace psammos::test {
 namespace {
 
+using Catch::Matchers::Equals;
+
 /// Kokkos 3.4 reports no fences, and not the instance of every kernel.
 constexpr bool reports_instances = KOKKOS_VERSION >= 30500;
 
@@ -98,13 +100,13 @@ TEST_CASE("calls stay on their instance, are labelled, and allocate only at firs
   std::erase_if(first.fences,
                 [](const Event& fence) { return fence.label.ends_with("before free"); });
   CHECK_THAT(first.allocations, ContainsSubstring("psammos::"));
-  CHECK(repeated.allocations == std::string());
+  CHECK_THAT(repeated.allocations, Equals(""));
   CHECK(!repeated.kernels.empty());
   for (const Events* events : {&std::as_const(first), &repeated}) {
-    CHECK(unlabelled(events->kernels) == std::string());
+    CHECK_THAT(unlabelled(events->kernels), Equals(""));
     if (!reports_instances) continue;
-    CHECK(elsewhere(events->kernels, space) == std::string());
-    CHECK(elsewhere(events->fences, space) == std::string());
+    CHECK_THAT(elsewhere(events->kernels, space), Equals(""));
+    CHECK_THAT(elsewhere(events->fences, space), Equals(""));
   }
 }
 

@@ -114,6 +114,8 @@ TEST_CASE("CP2K on distributed grids gives the same results with the drop-in", "
   CAPTURE(name);
   std::string input = replaced(client_input(name), "&END MGRID",
                                "&RS_GRID\nDISTRIBUTION_TYPE DISTRIBUTED\n&END RS_GRID\n&END MGRID");
+  // CP2K keeps a grid whole unless it is longer than the halos.
+  input = replaced(input, "ABC 5.0 5.4 5.8", "ABC 5.0 5.4 16");
   input = replaced(input, "PRINT_LEVEL LOW", "PRINT_LEVEL MEDIUM");
   const std::string launcher = on_ranks(ranks, "PSAMMOS_CP2K_MPIEXEC");
   const Cp2kResults ours = start_cp2k(input, true, launcher).get();
