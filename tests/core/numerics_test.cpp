@@ -3,6 +3,7 @@
 #include <numbers>
 #include <numeric>
 #include <psammos/core/harmonics.hpp>
+#include <psammos/core/lattice.hpp>
 #include <psammos/core/monomials.hpp>
 #include <psammos/core/precision.hpp>
 #include <psammos/core/sort.hpp>
