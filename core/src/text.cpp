@@ -41,13 +41,35 @@ std::unique_ptr<std::istream> open(const std::filesystem::path& file) {
   require(!std::filesystem::is_directory(file), "cannot read ", file.string(), ": it is a folder");
   auto in = std::make_unique<std::ifstream>(file, std::ios::binary);
   if (!*in) fail("cannot read ", file.string(), ": ", std::generic_category().message(errno));
+  require(in->peek() != EOF || in->bad(), file.string(), " is empty");
   return in;
 }
 
-std::string read_whole(const std::filesystem::path& file) {
-  std::ostringstream text;
-  text << open(file)->rdbuf();
-  return text.str();
+void require_text(std::string_view text, const std::string& name) {
+  require(text.find('\0') == std::string_view::npos, name,
+          " holds zero bytes, so it is damaged, binary, compressed or UTF-16; save it as ASCII or "
+          "UTF-8 text");
+}
+
+/// Reads until `text` has this size or more. Returns false at the end of the file.
+bool read_more(std::istream& in, const std::string& name, std::size_t size, std::string& text) {
+  constexpr std::size_t piece = 1 << 16;
+  while (in && text.size() < size) {
+    const std::size_t kept = text.size();
+    text.resize(kept + piece);
+    in.read(text.data() + kept, piece);
+    require(!in.bad(), "cannot read ", name);
+    text.resize(kept + in.gcount());
+    require_text(std::string_view(text).substr(kept), name);
+  }
+  return bool(in);
+}
+
+/// Look-alikes of blanks, signs and digits cannot be told from them in a message.
+const char* remark_on(std::string_view text) {
+  return std::any_of(text.begin(), text.end(), [](unsigned char c) { return c > 127; })
+             ? "; the line is not ASCII, and may hold a no-break space or a typographic minus"
+             : "";
 }
 
 /// Of a streamed file. No line is longer.
@@ -61,9 +83,9 @@ std::optional<double> parse_real(std::string_view text) {
     respelled = text;
     respelled[mark] = 'e';
     text = respelled;
-  } else if (const auto sign = text.find_first_of("+-", 1); sign != std::string_view::npos &&
-                                                            sign + 4 == text.size() &&
-                                                            lower_letter(text[sign - 1]) != 'e') {
+  } else if (const auto sign = text.find_first_of("+-", 1);
+             sign != std::string_view::npos && sign + 4 == text.size() && text.find('.') < sign &&
+             lower_letter(text[sign - 1]) != 'e') {
     // Fortran drops the letter to make room for an exponent of three digits.
     respelled = concat(text.substr(0, sign), 'e', text.substr(sign));
     text = respelled;
@@ -101,8 +123,9 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
   return fields;
 }
 
-TextReader::TextReader(const std::filesystem::path& file)
-    : TextReader(file.string(), read_whole(file)) {}
+TextReader::TextReader(const std::filesystem::path& file) : name_(file.string()) {
+  read_more(*open(file), name_, std::string::npos, text_);
+}
 
 TextReader::TextReader(std::string name, std::string text)
     : name_(std::move(name)), text_(std::move(text)) {
@@ -112,31 +135,24 @@ TextReader::TextReader(std::string name, std::string text)
 TextReader::TextReader(const std::filesystem::path& file, Streaming)
     : rest_(open(file)), name_(file.string()) {
   refill();
-  check_text();
 }
 
 void TextReader::refill() {
   if (!rest_ || text_.size() - position_ > block_bytes) return;
   text_.erase(0, std::exchange(position_, 0));
-  const std::size_t kept = text_.size();
-  text_.resize(kept + 4 * block_bytes);
-  rest_->read(text_.data() + kept, 4 * block_bytes);
-  require(!rest_->bad(), "cannot read ", name_);
-  text_.resize(kept + rest_->gcount());
-  if (rest_->eof()) rest_.reset();
+  if (!read_more(*rest_, name_, 4 * block_bytes, text_)) rest_.reset();
 }
 
-void TextReader::check_text() {
-  require(text_.find('\0') == std::string::npos, name_,
-          " is binary, compressed or UTF-16; save it as ASCII or UTF-8 text");
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (text_.starts_with(byte_order_mark)) position_ = byte_order_mark.size();
-}
+void TextReader::check_text() { require_text(text_, name_); }
 
 bool TextReader::next_line() {
   fields_.clear();
   line_ = {};
   refill();
+  // Files that were joined have one at the start of each.
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (std::string_view(text_).substr(position_).starts_with(byte_order_mark))
+    position_ += byte_order_mark.size();
   if (position_ == text_.size()) return false;
   const std::string_view rest = std::string_view(text_).substr(position_);
   const auto end =
@@ -171,13 +187,13 @@ void TextReader::expect_record(std::string_view what, std::string_view comment_m
 }
 
 std::string_view TextReader::field(std::size_t index, std::string_view what) const {
-  if (index >= fields_.size()) fail("the line ends before ", what);
+  if (index >= fields_.size()) fail("the line ends before ", what, remark_on(line_));
   return fields_[index];
 }
 
 double TextReader::real(std::size_t index, std::string_view what) const {
   const auto value = parse_real(field(index, what));
-  if (!value) fail(what, " must be a finite number, not '", fields_[index], "'");
+  if (!value) fail(what, " must be a finite number, not '", fields_[index], "'", remark_on(line_));
   return *value;
 }
 
@@ -190,7 +206,7 @@ std::int64_t TextReader::long_integer(std::size_t index, std::string_view what, 
   const auto value = parse_integer(field(index, what));
   if (!value || *value < lowest || *value > highest) {
     fail(what, " must be a whole number from ", lowest, " to ", highest, ", not '", fields_[index],
-         "'");
+         "'", remark_on(line_));
   }
   return *value;
 }

@@ -14,7 +14,7 @@ TEST_CASE("numbers are read as C and Fortran write them", "[core]") {
     CHECK_FALSE(parse_real(text));
   }
   CHECK(parse_real("-0.14-270") == -0.14e-270);
-  CHECK_FALSE(parse_real("1-2"));
+  for (const char* difference : {"1-2", "1-100"}) CHECK_FALSE(parse_real(difference));
   CHECK(parse_integer("+12") == 12);
   CHECK_FALSE(parse_integer("1.0"));
 }
@@ -35,12 +35,27 @@ TEST_CASE("line ends, tabs and a byte-order mark change nothing", "[core]") {
   CHECK(error_of([&] { text.expect_record("z"); }) == "name:4: the file ends before z");
 }
 
+TEST_CASE("joined files and look-alike characters are recognised", "[core]") {
+  TextReader text("name", "\uFEFFa\n\uFEFFb \u22121\n");
+  REQUIRE((text.next_line() && text.next_line()));
+  CHECK(text.fields()[0] == "b");
+  CHECK_THAT(error_of([&] { text.real(1, "x"); }), ContainsSubstring("typographic minus"));
+}
+
+TEST_CASE("zero bytes are found anywhere in a streamed file", "[core]") {
+  const TemporaryFolder folder;
+  TextReader text(folder.write("crashed", std::string(5'000'000, '\n') + '\0'),
+                  TextReader::Streaming());
+  CHECK_THAT(error_of([&] { text.next_record(); }), ContainsSubstring("crashed holds zero bytes"));
+}
+
 TEST_CASE("files that are not text are named", "[core]") {
   const TemporaryFolder folder;
   const auto error_reading = [](const std::filesystem::path& file) {
     return error_of([&] { TextReader(file).next_line(); });
   };
   CHECK_THAT(error_reading(folder / "absent"), ContainsSubstring("absent: No such file"));
+  CHECK_THAT(error_reading(folder.write("void", "")), ContainsSubstring("void is empty"));
   CHECK_THAT(error_reading(folder / "."), ContainsSubstring("it is a folder"));
   CHECK_THAT(error_reading(folder.write("wide", std::string("\xFF\xFE"
                                                             "3\0",
