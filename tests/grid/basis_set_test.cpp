@@ -61,6 +61,13 @@ TEST_CASE("a basis file's spelling does not matter", "[grid][basis]") {
   };
   CHECK(weights(replaced(two_elements, "4.0", "+0.4D+01")) == weights(two_elements));
   CHECK(weights(replaced(two_elements, "\n", "\r\n\r\n#\r\n")) == weights(two_elements));
+  CHECK(weights(replaced(two_elements, "-0.9", "-0.9 0.0 a remark")) == weights(two_elements));
+}
+
+TEST_CASE("one reader gives basis sets in their order", "[grid][basis]") {
+  TextReader text("basis", two_elements);
+  CHECK(read_basis_set(text, "He", "small").sets.size() == 1);
+  CHECK(read_basis_set(text, "C", "large").sets.size() == 2);
 }
 
 TEST_CASE("a missing or damaged basis set is named", "[grid][basis][errors]") {
@@ -68,7 +75,7 @@ TEST_CASE("a missing or damaged basis set is named", "[grid][basis][errors]") {
              ContainsSubstring("element 'Xx'"));
   CHECK_THAT(error_of([] { parse(two_elements, "C", "small"); }),
              ContainsSubstring("no basis set 'small'") && ContainsSubstring("large-q4"));
-  const auto error_with = [](const char* from, const char* to) {
+  const auto error_with = [](const char* from, const std::string& to) {
     return error_of([&] { parse(replaced(two_elements, from, to), "C", "large"); });
   };
   CHECK_THAT(error_with(" -0.9", ""), ContainsSubstring("basis:10: the line ends"));
@@ -77,6 +84,18 @@ TEST_CASE("a missing or damaged basis set is named", "[grid][basis][errors]") {
   CHECK_THAT(error_with("8 7 7", "8 8 8"), ContainsSubstring("from 0 to 7"));
   CHECK_THAT(error_with("1.25 1.0", "1.25 0.0"), ContainsSubstring("is zero"));
   CHECK_THAT(error_with("  1.25 1.0\n", ""), ContainsSubstring("the file ends"));
+  CHECK_THAT(error_with("-0.9", "-0.9 0.7"), ContainsSubstring("basis:10: the line has more"));
+  CHECK_THAT(error_with("\n 2\n", "\n 1\n"), ContainsSubstring("basis:11: the basis set goes on"));
+  CHECK_THAT(error_with("\n 2\n", "\n 3\n"), ContainsSubstring("ends after 2 of its 3 sets"));
+  CHECK_THAT(error_with("\n 2\n", "\n"), ContainsSubstring("basis:7: the number of sets should"));
+  CHECK_THAT(error_with("0.3", "1e200"), ContainsSubstring("basis:9: a contraction coefficient"));
+  CHECK_THAT(error_with("4.0", "1e300"), ContainsSubstring("basis:9: the exponent"));
+  for (const std::string count : {"2000000000", "1000000000000"}) {
+    CHECK_THAT(error_with("\n 2\n", '\n' + count + '\n'),
+               ContainsSubstring("7: the number of sets"));
+    CHECK_THAT(error_with("8 7 7 1", "8 7 7 " + count), ContainsSubstring("number of exponents"));
+    CHECK_THAT(error_with("7 7 1 1", "7 7 1 " + count), ContainsSubstring("of contractions"));
+  }
 }
 
 }  // namespace psammos::test
