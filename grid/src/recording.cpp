@@ -12,6 +12,8 @@ static_assert(std::endian::native == std::endian::little, "recordings are little
 
 constexpr std::string_view magic = "PSAMGRID";
 constexpr std::int32_t format_version = 1;
+/// In a matrix or a grid. A recording without inputs only claims their sizes.
+constexpr std::int64_t most_values = std::int64_t{1} << 36;
 
 /// The format, stated once for reading and writing: calls archive(part) for each part in order.
 template <class Archive, class Value>
@@ -102,10 +104,15 @@ bool read_magic(std::istream& in) {
 
 void check_contents(const Recording& recording) {
   const std::int64_t size = matrix_size(checked_blocks(recording.list));
+  require(size <= most_values, "the matrix has ", size, " elements, more than ", most_values);
+  const auto& levels = recording.list.levels;
+  for (const Level& level : levels) {
+    require(level.local_size() <= most_values, "a level has ", level.local_size(),
+            " points, more than ", most_values);
+  }
   require(recording.density.empty() || std::int64_t(recording.density.size()) == size,
           "density has ", recording.density.size(), " elements, not ", size);
   if (recording.potential.empty()) return;
-  const auto& levels = recording.list.levels;
   require(recording.potential.size() == levels.size(),
           "potential does not have one grid per level");
   for (std::size_t l = 0; l < levels.size(); ++l) {

@@ -74,6 +74,16 @@ TEST_CASE("a damaged recording is refused", "[grid][recording][errors]") {
   CHECK_THAT(error_reading(with_byte(8, 2)), ContainsSubstring("format version 2"));
   CHECK_THAT(error_reading(with_byte(17, 1)), ContainsSubstring("claims 1099511627778 items"));
   CHECK_THAT(error_reading(with_byte(76, 9)), ContainsSubstring("kinds[0] is 9"));
+  const auto with_number = [&](std::size_t place, auto value) {
+    return std::string(good).replace(place, sizeof value, reinterpret_cast<const char*>(&value),
+                                     sizeof value);
+  };
+  for (const std::int64_t count : {2'000'000'000L, 1'000'000'000'000L})
+    CHECK_THAT(error_reading(with_number(12, count)), ContainsSubstring(concat("claims ", count)));
+  CHECK_THAT(error_reading(with_number(236, Index3{10000, 10000, 10000})),
+             ContainsSubstring("a level has 1000000000000 points"));
+  CHECK_THAT(error_reading(with_number(352, std::int64_t{999'999'999'991})),
+             ContainsSubstring("the matrix has 1000000000000 elements"));
 }
 
 TEST_CASE("recordings replay and can be timed", "[grid][recording][drivers]") {
