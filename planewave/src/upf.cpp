@@ -1,6 +1,7 @@
 // What the two versions of UPF share.
 #include <algorithm>
 #include <cmath>
+#include <psammos/core/traps.hpp>
 
 #include "upf_sections.hpp"
 
@@ -18,6 +19,8 @@ void read_mesh_functions(const Section& file, UpfContents& contents) {
   if (r[0] < 0 || std::adjacent_find(r.begin(), r.end(), std::greater_equal<>()) != r.end()) {
     file.get("PP_R").fail("the radii must rise from zero or more");
   }
+  if (*std::min_element(pseudo.mesh.dr.begin(), pseudo.mesh.dr.end()) < 0)
+    file.get("PP_RAB").fail("a step is negative");
   if (!pseudo.coulomb) pseudo.local = function("PP_LOCAL");
   if (contents.has_core) pseudo.core_density = function("PP_NLCC");
   pseudo.valence_density = function("PP_RHOATOM");
@@ -25,6 +28,7 @@ void read_mesh_functions(const Section& file, UpfContents& contents) {
 
 void fill_in_polynomials(const Section& file, UpfContents& contents) {
   if (contents.inner_radii.empty()) return;
+  const WithoutTraps without_traps;
   const auto& r = contents.pseudo.mesh.r;
   for (auto& [key, function] : contents.pseudo.augmentation) {
     const auto [i, j, l] = key;
@@ -37,6 +41,7 @@ void fill_in_polynomials(const Section& file, UpfContents& contents) {
       for (std::size_t power = count; power-- > 0;)
         sum = sum * r[point] * r[point] + all[l * count + power];
       function[point] = sum * std::pow(r[point], l + 2);
+      if (!std::isfinite(function[point])) file.get("PP_RINNER").fail("Q overflows inside it");
     }
   }
 }
@@ -60,6 +65,8 @@ Pseudopotential read_upf(const std::filesystem::path& path) {
   if (headers.empty()) file.fail("this is not a UPF file: it has no section PP_HEADER");
   UpfContents contents = headers.front().attribute("element") ? detail::read_version_2(file)
                                                               : detail::read_version_1(file);
+  if (contents.pseudo.valence < 0 || contents.pseudo.valence > detail::highest_valence)
+    headers.front().fail("the valence must be from 0 to ", detail::highest_valence);
   read_mesh_functions(file, contents);
   fill_in_polynomials(file, contents);
   for (double& energy : contents.pseudo.local) energy /= 2;

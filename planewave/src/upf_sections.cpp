@@ -1,5 +1,7 @@
 #include "upf_sections.hpp"
 
+#include <algorithm>
+
 namespace psammos::planewave::detail {
 namespace {
 
@@ -8,7 +10,8 @@ constexpr auto none = std::string_view::npos;
 
 std::string_view trimmed(std::string_view text) {
   const auto first = text.find_first_not_of(blanks);
-  return first == none ? "" : text.substr(first, text.find_last_not_of(blanks) + 1 - first);
+  return first == none ? text.substr(0, 0)
+                       : text.substr(first, text.find_last_not_of(blanks) + 1 - first);
 }
 
 /// Where `opening` stands with a tag's name ending after it.
@@ -29,11 +32,12 @@ std::size_t end_of_tag(std::string_view text, std::size_t from) {
   return at;
 }
 
-void erase_between(std::string& text, std::string_view opening, std::string_view closing) {
+/// Keeps the line ends, so that errors can count them.
+void blank_between(std::string& text, std::string_view opening, std::string_view closing) {
   for (auto first = text.find(opening); first != none; first = text.find(opening, first)) {
     const auto last = text.find(closing, first);
     if (last == none) return;
-    text.erase(first, last + closing.size() - first);
+    for (; first < last + closing.size(); ++first) text[first] = text[first] == '\n' ? '\n' : ' ';
   }
 }
 
@@ -42,17 +46,18 @@ void erase_between(std::string& text, std::string_view opening, std::string_view
 std::string read_markup(const std::filesystem::path& file) {
   std::string text;
   for (TextReader reader(file); reader.next_line();) text.append(reader.line()) += '\n';
-  erase_between(text, "<PP_INFO", "</PP_INFO>");
-  erase_between(text, "<!--", "-->");
+  blank_between(text, "<PP_INFO", "</PP_INFO>");
+  blank_between(text, "<!--", "-->");
   return text;
 }
 
 std::vector<Section> Section::all(const std::string& name) const {
   std::vector<Section> found;
   for (auto at = find_tag(body_, '<' + name, 0); at != none; at = find_tag(body_, '<' + name, at)) {
-    Section& section = found.emplace_back(file_, "");
+    Section& section = found.emplace_back(file_, whole_);
     section.name_ = name;
     const auto first = at + 1 + name.size();
+    section.attributes_ = section.body_ = body_.substr(first, 0);
     at = end_of_tag(body_, first);
     if (at == none) section.fail("its opening tag never ends");
     section.attributes_ = body_.substr(first, at - first);
@@ -73,6 +78,7 @@ std::optional<Section> Section::find(const std::string& name) const {
 Section Section::get(const std::string& name) const {
   const std::vector<Section> found = all(name);
   if (found.empty()) fail("the section ", name, " is missing");
+  if (found.size() > 1) found[1].fail("it comes twice");
   return found.front();
 }
 
@@ -95,29 +101,38 @@ std::string_view Section::text(std::string_view name) const {
 
 double Section::real(std::string_view name) const {
   if (const auto value = parse_real(text(name))) return *value;
-  fail(name, " must be a finite number, not '", text(name), "'");
+  fail_at(text(name), name, " must be a finite number, not '", text(name), "'");
 }
 
 int Section::integer(std::string_view name, int lowest, int highest) const {
   if (const auto value = parse_integer(text(name)); value && lowest <= *value && *value <= highest)
     return int(*value);
-  fail(name, " must be a whole number from ", lowest, " to ", highest, ", not '", text(name), "'");
+  fail_at(text(name), name, " must be a whole number from ", lowest, " to ", highest, ", not '",
+          text(name), "'");
 }
 
 bool Section::flag(std::string_view name) const {
   if (const auto value = parse_logical(attribute(name).value_or("F"))) return *value;
-  fail(name, " must be true or false, not '", text(name), "'");
+  fail_at(text(name), name, " must be true or false, not '", text(name), "'");
 }
 
 std::vector<double> Section::numbers(std::size_t count) const {
   std::vector<double> values;
   for (const std::string_view word : split(body_, blanks)) {
     const auto value = parse_real(word);
-    if (!value) fail("'", word, "' is not a finite number");
+    if (!value) fail_at(word, "'", word, "' is not a finite number");
     values.push_back(value.value_or(0));
   }
   if (values.size() != count) fail("it holds ", values.size(), " numbers, not ", count);
   return values;
+}
+
+TextReader Section::lines() const {
+  return {title(), std::string(lines_before(body_), '\n').append(body_)};
+}
+
+std::size_t Section::lines_before(std::string_view part) const {
+  return std::count(whole_.data(), part.data(), '\n');
 }
 
 }  // namespace psammos::planewave::detail

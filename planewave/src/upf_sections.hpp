@@ -12,11 +12,13 @@ inline constexpr int most_mesh_points = 100'000;
 inline constexpr int most_projectors = 64;
 inline constexpr int highest_l = 6;
 inline constexpr int most_coefficients = 64;
+inline constexpr double highest_valence = 200;
 
 /// A stretch of a file's text, which must outlive it.
 class Section {
  public:
-  Section(std::string file, std::string_view text) : file_(std::move(file)), body_(text) {}
+  Section(std::string file, std::string_view text)
+      : file_(std::move(file)), whole_(text), body_(text) {}
 
   /// The sections of this name within this one, at any depth.
   std::vector<Section> all(const std::string& name) const;
@@ -33,24 +35,32 @@ class Section {
   /// The body, which must be exactly this many numbers.
   std::vector<double> numbers(std::size_t count) const;
 
-  /// The body line by line. Errors count lines from the start of the section.
-  TextReader lines() const { return {title(), std::string(body_)}; }
+  /// The body line by line, with the file's line numbers.
+  TextReader lines() const;
 
   template <class... Parts>
   [[noreturn]] void fail(const Parts&... message) const {
-    psammos::fail(title(), ": ", message...);
+    fail_at(attributes_, message...);
   }
 
  private:
-  std::string title() const { return name_.empty() ? file_ : concat(file_, ", section ", name_); }
+  std::string title() const { return concat("section ", name_, " of ", file_); }
+  std::size_t lines_before(std::string_view part) const;
+
+  template <class... Parts>
+  [[noreturn]] void fail_at(std::string_view part, const Parts&... message) const {
+    psammos::fail(name_.empty() ? file_ : concat(title(), ':', lines_before(part) + 1), ": ",
+                  message...);
+  }
 
   std::string file_;
   std::string name_;
+  std::string_view whole_;
   std::string_view attributes_;
   std::string_view body_;
 };
 
-/// The file's text without its comments and free text.
+/// The file's text with blanks for its comments and free text.
 std::string read_markup(const std::filesystem::path& file);
 
 /// What both versions say in their own ways. Energies are still in rydberg.

@@ -23,6 +23,19 @@ std::vector<double> read_numbers(TextReader& text, std::size_t count) {
   return values;
 }
 
+/// Four parts, a short name and a remark; or else any name in the first 21 columns.
+std::string read_functional(const TextReader& text) {
+  constexpr std::size_t parts = 4;
+  const auto& fields = text.fields();
+  const bool has_parts =
+      fields.size() > parts + 1 && lower_case(fields[parts + 1]).starts_with("exchange");
+  std::string name;
+  for (const std::string_view word : has_parts ? std::vector(fields.begin(), fields.begin() + parts)
+                                               : split(text.line().substr(0, 21)))
+    name += concat(name.empty() ? "" : " ", word);
+  return name;
+}
+
 struct Header {
   bool ultrasoft;
   int l_max;
@@ -34,18 +47,15 @@ Header read_header(const Section& file, UpfContents& contents) {
   TextReader text = file.get("PP_HEADER").lines();
   next(text, "the version");
   contents.pseudo.element = next(text, "the element").fields()[0];
-  const std::string_view type = next(text, "the type").fields()[0];
-  refuse_unsupported(file, type == "PAW", file.find("PP_ADDINFO").has_value());
-  if (type != "US" && type != "NC" && type != "SL" && type != "1/r")
-    text.fail("the type '", type, "' is unknown");
+  const std::string type = lower_case(next(text, "the type").fields()[0]);
+  refuse_unsupported(file, type == "paw", file.find("PP_ADDINFO").has_value());
+  if (type != "us" && type != "nc" && type != "sl" && type != "1/r")
+    text.fail("the type '", text.fields()[0], "' is unknown");
   contents.pseudo.coulomb = type == "1/r";
   const auto core = parse_logical(next(text, "the core correction").fields()[0]);
   if (!core) text.fail("the core correction must be T or F");
   contents.has_core = core.value_or(false);
-  // The name fills a field of 20 characters after one blank.
-  for (const std::string_view word : split(next(text, "the functional").line().substr(0, 21))) {
-    contents.pseudo.functional += concat(contents.pseudo.functional.empty() ? "" : " ", word);
-  }
+  contents.pseudo.functional = read_functional(next(text, "the functional"));
   contents.pseudo.valence = next(text, "the valence").real(0, "the valence");
   next(text, "the total energy");
   next(text, "the suggested cut-offs");
@@ -53,7 +63,7 @@ Header read_header(const Section& file, UpfContents& contents) {
   contents.points = next(text, "the mesh size").integer(0, "the mesh size", 3, most_mesh_points);
   const int orbitals =
       next(text, "the counts").integer(0, "the number of wavefunctions", 0, most_projectors);
-  return {type == "US", l_max, orbitals,
+  return {type == "us", l_max, orbitals,
           text.integer(1, "the number of projectors", 0, most_projectors)};
 }
 
@@ -78,6 +88,7 @@ void read_projectors(const Section& nonlocal, int count, UpfContents& contents) 
     const int j = text.integer(1, "the column", 1, count) - 1;
     pseudo.d[i * count + j] = pseudo.d[j * count + i] = text.real(2, "the element");
   }
+  if (text.next_record(tag_mark)) text.fail("it has more elements than it counts");
 }
 
 void read_augmentation(const Section& section, const Header& header, UpfContents& contents) {

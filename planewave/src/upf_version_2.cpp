@@ -52,8 +52,8 @@ void read_augmentation(const Section& section, UpfContents& contents) {
 
 UpfContents read_version_2(const Section& file) {
   const Section header = file.get("PP_HEADER");
-  const std::string_view type = header.text("pseudo_type");
-  refuse_unsupported(file, header.flag("is_paw") || type == "PAW", header.flag("has_so"));
+  const std::string type = lower_case(header.text("pseudo_type"));
+  refuse_unsupported(file, header.flag("is_paw") || type == "paw", header.flag("has_so"));
   UpfContents contents;
   Pseudopotential& pseudo = contents.pseudo;
   pseudo.element = header.text("element");
@@ -64,7 +64,7 @@ UpfContents read_version_2(const Section& file) {
   contents.points = header.integer("mesh_size", 3, most_mesh_points);
   const int projectors = header.integer("number_of_proj", 0, most_projectors);
   if (projectors > 0) read_projectors(file.get("PP_NONLOCAL"), projectors, contents);
-  if (header.flag("is_ultrasoft") || type.starts_with("US"))
+  if (header.flag("is_ultrasoft") || type.starts_with("us"))
     read_augmentation(file.get("PP_AUGMENTATION"), contents);
   for (int i = 1; i <= header.integer("number_of_wfc", 0, most_projectors); ++i) {
     const Section chi = file.get(concat("PP_CHI.", i));

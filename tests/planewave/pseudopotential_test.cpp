@@ -140,8 +140,11 @@ int check_folder(const fs::path& folder) {
 }  // namespace
 
 TEST_CASE("both versions of UPF give the analytic transforms", "[planewave][upf]") {
-  const std::string text = GENERATE(version_1(), version_2(), replaced(version_1(), "\n", "\r\n"),
-                                    replaced(version_2(), "e-1", "D-1"));
+  const std::string text = GENERATE(
+      version_1(), version_2(), replaced(version_1(), "\n", "\r\n"),
+      replaced(version_2(), "e-1", "D-1"),
+      replaced(version_1(), " SLA  PZ   NOGX NOGC   PZ F", "\tSLA PZ NOGX NOGC PZ Exchange F"),
+      replaced(version_1(), " US ", " us "));
   const Pseudopotential pseudo = parse(text);
   CHECK(pseudo.element + ' ' + pseudo.functional == "Al SLA PZ NOGX NOGC");
   CHECK(pseudo.orbitals.at(0).l == 1);
@@ -183,7 +186,7 @@ TEST_CASE("radial quadrature keeps its order for an even count", "[planewave][up
 
 TEST_CASE("a damaged or unsupported UPF file is named with its section",
           "[planewave][upf][errors]") {
-  const auto check = [](const std::string& text, const char* from, const char* to,
+  const auto check = [](const std::string& text, const char* from, const std::string& to,
                         const char* message) {
     CHECK_THAT(error_of([&] { parse(replaced(text, from, to)); }),
                ContainsSubstring("al.upf") && ContainsSubstring(message));
@@ -191,13 +194,22 @@ TEST_CASE("a damaged or unsupported UPF file is named with its section",
   check(version_2(), "is_paw=\".false.\"", "is_paw=\"T\"", "PAW");
   check(version_2(), "has_so=\"false\"", "has_so=\"true\"", "fully relativistic");
   check(version_1(), "<PP_PSWFC>", "<PP_ADDINFO></PP_ADDINFO><PP_PSWFC>", "fully relativistic");
-  check(version_2(), "\"800\"", "\"1000000000000\"", "section PP_HEADER: mesh_size");
-  check(version_2(), "\"800\"", "\"799\"", "section PP_BETA.1: it holds 800 numbers, not 799");
-  check(version_2(), ">0.44<", ">NaN<", "section PP_Q: 'NaN'");
-  check(version_2(), "</PP_LOCAL>", "", "section PP_LOCAL: it is never closed");
+  for (const std::string count : {"2000000000", "1000000000000"}) {
+    check(version_2(), "\"800\"", '"' + count + '"', "al.upf:6: mesh_size");
+    check(version_1(), "800 Mesh", count + " Mesh", "al.upf:11: the mesh size");
+  }
+  check(version_2(), "\"800\"", "\"799\"", ": it holds 800 numbers, not 799");
+  check(version_2(), ">0.44<", ">NaN<", "section PP_Q of ");
+  check(version_1(), "<PP_R>\n1.0", "<PP_R>\n1,0", "al.upf:18: '1,0");
+  check(version_1(), "<PP_RAB>\n1", "<PP_RAB>\n-1", "a step is negative");
+  check(version_1(), "3.0 Z", "-3.0 Z", "the valence must be");
+  check(version_1(), " 1 Number", " 0 Number", "more elements than it counts");
+  check(version_2(), "</UPF>", version_2(), "it comes twice");
+  check(replaced(version_2(), "0.6 0.7", "0.6 9"), "4 5 6", "4 5 1e308", "Q overflows");
+  check(version_2(), "</PP_LOCAL>", "", "it is never closed");
   check(version_2(), "PP_NLCC", "PP_OTHER", "PP_NLCC is missing");
-  check(version_1(), " 5 6\n", " 5\n", "section PP_QIJ:");
-  check(version_1(), " 1 1 5.0D", " 1 2 5.0D", "section PP_DIJ:");
+  check(version_1(), " 5 6\n", " 5\n", "section PP_QIJ of ");
+  check(version_1(), " 1 1 5.0D", " 1 2 5.0D", "section PP_DIJ of ");
   check(version_1(), "PP_HEADER", "HEAD", "not a UPF file");
 }
 
