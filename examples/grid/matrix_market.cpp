@@ -9,6 +9,8 @@ namespace psammos::drivers {
 namespace {
 
 constexpr std::string_view comment_mark = "%";
+/// No sum of these overflows.
+constexpr double largest_element = 1e100;
 
 /// The number of each atom's first function, and the total at the end.
 std::vector<int> first_functions(const grid::TaskList& list) {
@@ -105,12 +107,16 @@ std::vector<double> read_matrix_market(TextReader& text, const grid::TaskList& l
   const auto add = [&](int row, int column, std::size_t field) {
     const double value = text.real(field, "the element");
     if (text.fields().size() > field + 1) text.fail("more follows the element on its line");
+    if (std::abs(value) > largest_element) text.fail("the element is beyond ", largest_element);
     if (header.symmetric && row < column)
       text.fail("a symmetric file holds only the lower triangle");
     sum.add(row, column, header.symmetric && row != column ? 2 * value : value);
   };
-  const int entries = header.dense ? 0 : text.integer(2, "the number of entries", 0, most);
-  for (int entry = 0; entry < entries; ++entry) {
+  const std::int64_t entries =
+      header.dense ? 0 : text.long_integer(2, "the number of entries", 0, INT64_MAX);
+  if (std::size_t(entries) > text.bytes_left())
+    text.fail("the file is too short for its ", entries, " entries");
+  for (std::int64_t entry = 0; entry < entries; ++entry) {
     text.expect_record("the last entry", comment_mark);
     add(text.integer(0, "the row", 1, order) - 1, text.integer(1, "the column", 1, order) - 1, 2);
   }

@@ -1,6 +1,8 @@
 #include "grid/task_file.hpp"
 
+#include <algorithm>
 #include <limits>
+#include <map>
 #include <psammos/core/monomials.hpp>
 
 namespace psammos::drivers {
@@ -41,9 +43,11 @@ class Entries {
     return text_.real(3, key);
   }
 
+  const TextReader& line() const { return text_; }
+
   const TextReader& next(const char* key, std::size_t values) {
     text_.expect_record(key);
-    if (text_.fields()[0] != key || text_.fields().size() != 1 + values) {
+    if (!equal_ignoring_case(text_.fields()[0], key) || text_.fields().size() != 1 + values) {
       text_.fail("expected '", key, "' and ", values, " more fields");
     }
     return text_;
@@ -68,6 +72,8 @@ void read_setting(Entries& in, TaskFile& file) {
   if (in.integer("orthorhombic", 0, 1) == 1) file.footprint = grid::Footprint::rounded_sphere;
   grid::Task task{.atom_b = 1, .border_mask = in.integer("border_mask", 0, 63)};
   file.op = grid::Operator(in.integer("func", 0, most));
+  if (std::count(grid::all_operators().begin(), grid::all_operators().end(), file.op) == 0)
+    in.line().fail("func ", int(file.op), " is no operator");
   const int a_max = in.integer("la_max", 0, grid::max_angular_momentum);
   const int a_min = in.integer("la_min", 0, a_max);
   const int b_max = in.integer("lb_max", 0, grid::max_angular_momentum);
@@ -81,38 +87,47 @@ void read_setting(Entries& in, TaskFile& file) {
   task.separation = in.vector("rab");
   level.points = in.integers("npts_global", 1, most);
   level.local_points = in.integers("npts_local", 1, 1 << 14);
+  if (level.local_size() > most_grid_points)
+    in.line().fail("the grid has more than ", most_grid_points, " points");
   level.shift = in.integers("shift_local", -most, most);
   level.border = in.integers("border_width", 0, most);
   task.radius = in.real("radius");
   file.list = {{position, add(position, task.separation)}, {0, 1}, {a, b}, {level}, {0}, {task}};
+  try {
+    grid::checked_blocks(file.list);
+  } catch (const Error& error) {
+    in.line().fail("the lines up to here make no valid task: ", error.what());
+  }
 }
 
-void read_grid(Entries& in, TaskFile& file) {
-  const Index3& size = file.list.levels[0].local_points;
-  file.grid.resize(file.list.levels[0].local_size());
-  for (int left = in.integer("ngrid_nonzero", 0, most); left > 0; --left) {
+/// By their index in the grid.
+std::map<std::size_t, double> read_nonzero_values(Entries& in, const grid::Level& level) {
+  const Index3& size = level.local_points;
+  std::map<std::size_t, double> values;
+  for (int left = in.integer("ngrid_nonzero", 0, int(level.local_size())); left > 0; --left) {
     const TextReader& line = in.next("grid", 4);
     std::size_t index = 0;
     for (int axis = 2; axis >= 0; --axis) {
       index = index * size[axis] + line.integer(1 + axis, "a grid index", 0, size[axis] - 1);
     }
-    file.grid[index] = line.real(4, "the grid value");
+    if (!values.emplace(index, line.real(4, "the grid value")).second)
+      line.fail("this grid point comes twice");
   }
+  return values;
 }
 
 }  // namespace
 
 TaskFile read_task_file(TextReader& text) {
   text.expect_record("the header");
-  if (text.fields() != split("#Grid task v10")) {
+  if (const auto header = split("#Grid task v10");
+      !std::equal(header.begin(), header.end(), text.fields().begin(), text.fields().end(),
+                  equal_ignoring_case)) {
     text.fail("this is neither a recording nor a task file that starts with '#Grid task v10'");
   }
   Entries in(text);
   TaskFile file;
   read_setting(in, file);
-  if (file.list.levels[0].local_size() > most_grid_points) {
-    text.fail("the grid has more than ", most_grid_points, " points");
-  }
 
   // The product's block is a part of a larger matrix, with b's monomials as its rows.
   const int columns = file.list.basis_sets[0].function_count;
@@ -130,7 +145,7 @@ TaskFile read_task_file(TextReader& text) {
       if (inside) file.density.push_back(value / 2);
     }
   }
-  read_grid(in, file);
+  const auto nonzero = read_nonzero_values(in, file.list.levels[0]);
   for (int i = 0; i < rows * columns; ++i) {
     file.matrix.push_back(in.element("hab", first_row + i / columns, first_column + i % columns));
   }
@@ -138,6 +153,10 @@ TaskFile read_task_file(TextReader& text) {
   append(file.forces, in.vector("force_b"));
   for (int row = 0; row < 3; ++row) append(file.virial, in.vector("virial", row));
   in.next("#THE_END", 0);
+  if (text.next_record()) text.fail("more follows #THE_END; give one task only");
+  // Only a file that is whole gets the memory for its grid.
+  file.grid.resize(file.list.levels[0].local_size());
+  for (const auto& [index, value] : nonzero) file.grid[index] = value;
   return file;
 }
 

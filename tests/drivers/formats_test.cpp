@@ -1,5 +1,6 @@
 #include "grid/cube_file.hpp"
 #include "grid/matrix_market.hpp"
+#include "grid/task_file.hpp"
 #include "grid/xyz_file.hpp"
 #include "support/checks.hpp"
 #include "support/files.hpp"
@@ -41,6 +42,13 @@ Cube parse_cube(const std::string& contents) {
   return read_cube(text);
 }
 
+std::string small_task() { return contents_of("tests/fuzz/seeds/task/small.task"); }
+
+TaskFile parse_task(const std::string& contents) {
+  TextReader text("in.task", contents);
+  return read_task_file(text);
+}
+
 /// Atoms with two functions and with one.
 struct TwoAtoms {
   grid::TaskList list{{{}, {}}, {0, 1}, {{2, {}}, {1, {}}}, {}, {}, {}};
@@ -79,7 +87,12 @@ TEST_CASE("a bad XYZ file gives the line and the cause", "[drivers][errors]") {
   check(" 3.0", "", "has 3 columns");
   check("2\nL", "3\nL", "ends before atom 3 of 3");
   check("2\nL", "1\nL", "one frame only");
-  check("2\nL", "1000000000000\nL", "in.xyz:1: the number of atoms");
+  check("2\nL", "2 000\nL", "in.xyz:1: the first line");
+  check("2.5", "1e308", "in.xyz:4: the length");
+  check(" pbc", " lattice=1 pbc", "in.xyz:2: Lattice comes twice");
+  check(" Properties", " note=\"a \\\" pbc=T\nProperties", "in.xyz:2: a quotation mark");
+  check(" Properties", " note=[a Properties", "in.xyz:2: a bracket");
+  check("Properties=species:S:1:pos:R:3 pbc=\"T T T\"\nO", "\n1 8", "in.xyz:3: the first column");
 }
 
 TEST_CASE("cube files run z fastest", "[drivers]") {
@@ -126,6 +139,39 @@ TEST_CASE("Matrix Market files give the same blocks in every form", "[drivers]")
              ContainsSubstring("file ends"));
   CHECK_THAT(error_reading("coordinate real symmetric\n3 3 1\n1 2 1\n"),
              ContainsSubstring("lower triangle"));
+  CHECK_THAT(error_reading("coordinate real symmetric\n3 3 1\n2 1 1e308\n"),
+             ContainsSubstring("in.mtx:3: the element is beyond"));
+}
+
+TEST_CASE("a task file is read in any case, and its faults have their line", "[drivers][errors]") {
+  const std::string task = small_task();
+  CHECK(parse_task(lower_case(task)).grid == Numbers{1, 0, 0, 0, 0, 0.7, 0, 0});
+  const auto check = [&](const char* from, const char* to, const char* message) {
+    CHECK_THAT(error_of([&] { parse_task(replaced(task, from, to)); }), ContainsSubstring(message));
+  };
+  check("func 100", "func 7", "in.task:4: func 7 is no operator");
+  check("radius 1.2", "radius -1.2", "in.task:24: the lines up to here make no valid task");
+  check("grid 1 0 1", "grid 0 0 0", "in.task:36: this grid point comes twice");
+  check("#THE_END", "#THE_END\n#Grid task v10", "give one task only");
+  check("npts_local 2 2 2", "npts_local 10000 10000 10000", "in.task:21: the grid has more than");
+}
+
+TEST_CASE("a header that claims too much is refused at once", "[drivers][errors]") {
+  const std::string count = GENERATE("2000000000", "1000000000000");
+  const auto check = [](const auto& read, const std::string& text, const char* message) {
+    CHECK_THAT(error_of([&] { read(text); }), ContainsSubstring(message));
+  };
+  check(xyz_numbers, replaced(xyz, "2\nL", count + "\nL"), "in.xyz:1: the number of atoms");
+  check(parse_cube, replaced(cube, " 1 0.5", count + " 0.5"), "in.cube:3: the number of atoms");
+  check(parse_cube, replaced(cube, " 2 1.0", count + " 1.0"), "in.cube:4: the number of points");
+  check(parse_cube, "\n\n0 0 0 0\n10000 1 0 0\n10000 0 1 0\n10000 0 0 1\n1\n",
+        "in.cube:6: the file is too short for its 1000000000000 values");
+  const auto parse_matrix = [](const std::string& text) { TwoAtoms().read(text); };
+  check(parse_matrix, "coordinate real general\n3 3 " + count + "\n1 1 1\n",
+        "in.mtx:2: the file is too short");
+  check(parse_matrix, concat("array real general\n", count, ' ', count, "\n1\n"), "in.mtx:2:");
+  check(parse_task, replaced(small_task(), "nonzero 2", "nonzero " + count), "in.task:34:");
+  check(parse_task, replaced(small_task(), "local 2", "local " + count), "in.task:21:");
 }
 
 }  // namespace psammos::test
