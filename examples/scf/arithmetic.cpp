@@ -1,8 +1,8 @@
 #include "scf/arithmetic.hpp"
 
-#include <cctype>
 #include <cmath>
 #include <psammos/core/text.hpp>
+#include <psammos/core/traps.hpp>
 
 namespace psammos::scf {
 namespace {
@@ -14,7 +14,7 @@ std::size_t last_operator(std::string_view formula, std::string_view operators) 
     depth += int(formula[i] == ')') - int(formula[i] == '(');
     const char before = formula[i - 1];
     if (depth == 0 && operators.find(formula[i]) != std::string_view::npos &&
-        (std::isdigit(static_cast<unsigned char>(before)) != 0 || before == '.' || before == ')'))
+        (('0' <= before && before <= '9') || before == '.' || before == ')'))
       return i;
   }
   return 0;
@@ -45,6 +45,7 @@ double value_of(std::string_view formula) {
 
 std::optional<double> evaluate(std::string_view formula) {
   constexpr std::size_t longest = 200;
+  const WithoutTraps without_traps;
   const double value = formula.size() <= longest ? value_of(formula) : NAN;
   return std::isfinite(value) ? std::optional(value) : std::nullopt;
 }

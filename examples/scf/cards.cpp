@@ -71,6 +71,12 @@ class CardReader {
 
   Row row(const char* what, std::size_t least, std::size_t most) {
     text_.expect_record(what, "!#");
+    for (const std::string_view word : text_.fields()) {
+      const Row parts = split(word, ",");
+      if (parts.size() == 2 && parse_integer(parts[0]) && parse_integer(parts[1]))
+        text_.fail("the comma in ", word,
+                   " may stand for a decimal point; write a point, or add a blank");
+    }
     Row fields = split(text_.line(), " \t,");
     if (fields.size() < least || fields.size() > most)
       text_.fail(what, " needs ", least, " fields, but this line has ", fields.size());
@@ -160,7 +166,7 @@ class CardReader {
       total += k_points_.list.back().weight;
     }
     if (total == 0) text_.fail("all k-points have the weight 0");
-    for (KPoint& point : k_points_.list) point.weight *= 2 / total;
+    for (KPoint& point : k_points_.list) point.weight = 2 * point.weight / total;
   }
 
   TextReader& text_;

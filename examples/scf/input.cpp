@@ -97,21 +97,32 @@ std::filesystem::path pseudo_folder(Namelists& lists) {
   return std::filesystem::path(home != nullptr ? home : "") / "espresso" / "pseudo";
 }
 
+/// Leaves `text` on the first card. Any title is passed over.
+Namelists read_namelists(TextReader& text) {
+  Namelists lists(text.name());
+  while (text.next_line()) {
+    const char first = text.fields().empty() ? '!' : text.fields().front().front();
+    if (first == '!' || first == '#') continue;
+    if (first == '&') {
+      lists.read(text);
+    } else if (lists.has_list("system")) {
+      break;
+    } else if (!lists.empty()) {
+      text.fail("'", text.fields().front(), "' stands where &SYSTEM should be");
+    } else if (text.drop_comment("!"); text.fields().back().ends_with('/') ||
+                                       equal_ignoring_case(text.fields().back(), "$end")) {
+      text.fail("this ends a namelist, but no line before it starts with '&'");
+    }
+  }
+  require(!lists.empty(), text.name(), " is not a pw.x input: it has no namelist");
+  return lists;
+}
+
 }  // namespace
 
 Input read_input(const std::filesystem::path& file) {
   TextReader text(file);
-  Namelists lists(text.name());
-
-  while (text.next_line()) {
-    const char first = text.fields().empty() ? '!' : text.fields().front().front();
-    if (first == '&') {
-      lists.read(text);
-    } else if (first != '!' && first != '#' && !lists.empty()) {
-      break;
-    }
-  }
-  require(!lists.empty(), text.name(), " is not a pw.x input: it has no namelist");
+  Namelists lists = read_namelists(text);
   refuse_other_physics(lists);
   Input input;
   read_settings(lists, input);

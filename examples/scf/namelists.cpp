@@ -6,7 +6,7 @@ namespace psammos::scf {
 namespace {
 
 struct Token {
-  enum Kind { end_of_line, key, value, slash } kind;
+  enum Kind { end_of_line, comma, key, value, slash } kind;
   std::string text{};
 };
 
@@ -28,13 +28,20 @@ void skip(std::string_view& rest, std::string_view characters) {
 }
 
 Token next_token(const TextReader& text, std::string_view& rest) {
-  skip(rest, " \t,");
+  skip(rest, " \t");
+  if (rest.starts_with(',')) {
+    rest.remove_prefix(1);
+    return {Token::comma};
+  }
   if (rest.empty() || rest.front() == '!' || rest.front() == '#') return {Token::end_of_line};
   if (rest.front() == '\'' || rest.front() == '"') return {Token::value, quoted_text(text, rest)};
   std::string word(rest.substr(0, std::max<std::size_t>(1, rest.find_first_of(" \t,=/!("))));
   rest.remove_prefix(word.size());
   if (std::any_of(word.begin(), word.end(), [](unsigned char c) { return c > 127; }))
     text.fail("'", word, "' is not ASCII; it may hold a no-break space or a curly quotation mark");
+  if (parse_integer(word) && rest.starts_with(',') && parse_integer(rest.substr(1, 1)))
+    text.fail("a comma after ", word,
+              " may stand for a decimal point; write a point, or add a blank");
   if (word == "/" || equal_ignoring_case(word, "&end")) return {Token::slash};
   if (word.front() == '&') text.fail("the namelist before ", word, " is not closed with a slash");
   skip(rest, " \t");
@@ -56,29 +63,39 @@ void Namelists::read(TextReader& text) {
   std::string_view rest = text.line().substr(text.line().find('&') + 1);
   const std::string name = lower_case(rest.substr(0, rest.find_first_of(" \t,/!")));
   rest.remove_prefix(name.size());
-  if (std::count(names_.begin(), names_.end(), name) > 0) text.fail('&', name, " comes twice");
+  if (has_list(name)) text.fail('&', name, " comes twice");
   names_.push_back(name);
   std::string key;
   int values = 1;
+  int commas = 0;
   while (true) {
     const Token token = next_token(text, rest);
     if (token.kind == Token::end_of_line) {
       if (!text.next_line()) text.fail('&', name, " is not closed with a slash");
       rest = text.line();
+    } else if (token.kind == Token::comma) {
+      ++commas;
     } else if (token.kind == Token::value) {
       if (key.empty()) text.fail("'", token.text, "' is not of the form name = value");
+      if (commas > values) text.fail("an empty value stands before '", token.text, "'");
+      commas = values;
       assign(text, key, values++, token.text);
     } else if (values == 0) {
       text.fail(key.substr(name.size() + 1), " has no value");
     } else if (token.kind == Token::key) {
       key = name + '/' + token.text;
-      values = 0;
+      values = commas = 0;
     } else {
       break;
     }
   }
+  skip(rest, " \t,");
   if (next_token(text, rest).kind != Token::end_of_line)
     text.fail("text follows the slash that ends &", name, "; a path needs quotation marks");
+}
+
+bool Namelists::has_list(const std::string& name) const {
+  return std::count(names_.begin(), names_.end(), name) > 0;
 }
 
 void Namelists::assign(const TextReader& text, std::string& key, int position,

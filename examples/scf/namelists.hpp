@@ -23,6 +23,7 @@ class Namelists {
   void read(TextReader& text);
 
   bool empty() const { return names_.empty(); }
+  bool has_list(const std::string& name) const;
   bool has(const std::string& key) const { return entries_.contains(key); }
 
   std::optional<std::string> text(const std::string& key);

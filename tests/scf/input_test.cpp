@@ -114,9 +114,16 @@ TEST_CASE("a pw.x input that cannot be followed is refused by name", "[scf][inpu
   refuses("celldm(3) = 1.5", "", "lacks some of its lengths");
   refuses("nat = 2", "nat = 3", ":21: each of the nat atoms");
   refuses("nat = 2", "nat = 1", "more lines than its count");
-  refuses("nat = 2", "nat = 1000000000000", "whole number");
+  for (const std::string count : {"2000000000", "1000000000000"}) {
+    refuses("nat = 2", "nat = " + count, "whole number");
+    refuses("crystal\n  1\n", "crystal\n" + count + '\n', "whole number");
+  }
+  refuses("6.0", "6,5", ":6: a comma after 6 may stand for a decimal point");
+  refuses("6.0", "6.0, , 1.5", ":6: an empty value");
+  refuses("&CONTROL", "CONTROL", ":3: this ends a namelist");
+  refuses("&SYSTEM", "SYSTEM", ":4: 'SYSTEM' stands where &SYSTEM should be");
   refuses("Mg 0.25", "Ca 0.25", ":20: Ca is not in ATOMIC_SPECIES");
-  refuses("0.25 0.5 0.5", "0,25 0,5 0,5", "whole number from 0 to 1");
+  refuses("0.25 0.5 0.5", "0,1 0,1 0,1", ":20: the comma in 0,1");
   refuses("  0.5 0.0 0.25 1.0\n", "", "the file ends");
   refuses("crystal\n  1\n  0.5 0.0 0.25 1.0", "automatic\n99 99 99 0 0 0", "more than 100000");
 }
