@@ -1,51 +1,38 @@
 #include "com/data_file.hpp"
 
-#include <algorithm>
-#include <map>
-#include <numbers>
-#include <psammos/core/text.hpp>
 #include <set>
+
+#include "com/atom_lines.hpp"
 
 namespace psammos::com {
 namespace {
 
-/// The columns of a line of Atoms, before any image flags; -1 for one that is not there.
-struct Style {
-  std::string_view names;
-  int columns;
-  int molecule;
-  int type;
-  int x;
-  /// Followed by the density.
-  int diameter = -1;
-};
+constexpr std::string_view name_the_style =
+    "give --atom-style a style, 'hybrid' with its sub-styles, or columns such as 'id type q x y z'";
 
-constexpr Style styles[] = {
-    {"atomic", 5, -1, 1, 2}, {"charge", 6, -1, 1, 3},    {"molecular bond angle", 6, 1, 2, 3},
-    {"full", 7, 1, 2, 4},    {"sphere", 7, -1, 1, 4, 2}, {"dipole", 9, -1, 1, 3}};
-
-struct Atom {
-  std::int64_t id;
-  std::int64_t molecule;
-  int type;
-  /// Negative if the type gives it.
-  double mass;
-  Vector3 position;
-  Index3 image;
-  std::int64_t line;
-};
+bool is_among(std::string_view word, std::string_view words) {
+  const auto all = split(words);
+  return std::count(all.begin(), all.end(), lower_case(word)) > 0;
+}
 
 class DataReader {
  public:
-  DataReader(const std::filesystem::path& file, std::string atom_style)
-      : text_(file, TextReader::Streaming()), style_name_(std::move(atom_style)) {}
+  DataReader(const std::filesystem::path& file, const std::string& atom_style)
+      : text_(file, TextReader::Streaming()) {
+    if (atom_style.empty()) return;
+    const auto style = AtomStyle::from(atom_style);
+    if (!style) fail("the atom style '", atom_style, "' is not supported; ", name_the_style);
+    readings_.emplace_back(*style);
+  }
 
   DataFile read() {
     // The first line is a title.
-    if (!text_.next_line()) text_.fail("the file is empty");
+    text_.next_line();
     if (text_.line().starts_with("ITEM:")) text_.fail("this is a dump; give the data file first");
-    while (next() && parse_real(text_.fields()[0])) read_header_line();
-    if (!counts_.contains("atoms")) text_.fail("the header has no number of atoms");
+    while (next() && (starts_with_number() || names_the_box())) read_header_line();
+    if (!counts_.contains("atoms"))
+      text_.fail("the header, which follows one title line, has no number of atoms");
+    types_.count = int(count_of("atom types"));
     while (!text_.fields().empty()) read_section();
     return finish();
   }
@@ -62,66 +49,10 @@ class DataReader {
     return false;
   }
 
-  std::string words_from(std::size_t first) const {
-    std::string words;
-    for (std::size_t i = first; i < text_.fields().size(); ++i)
-      words += (i > first ? " " : "") + lower_case(text_.fields()[i]);
-    return words;
-  }
+  bool starts_with_number() const { return parse_real(text_.fields()[0]).has_value(); }
 
-  void read_header_line() {
-    std::size_t numbers = 0;
-    while (numbers < text_.fields().size() && parse_real(text_.fields()[numbers])) ++numbers;
-    const std::string key = words_from(numbers);
-    const auto value = [&](int i) { return text_.real(i, key); };
-    for (int axis = 0; axis < 3; ++axis) {
-      const char letter = "xyz"[axis];
-      if (key == concat(letter, "lo ", letter, "hi") && numbers == 2)
-        return void(cell_[axis][axis] = value(1) - value(0));
-      if (key == concat("abc"[axis], "vec") && numbers == 3)
-        return void(cell_[axis] = {value(0), value(1), value(2)});
-    }
-    if (key == "xy xz yz" && numbers == 3) {
-      cell_[1][0] = value(0);
-      cell_[2][0] = value(1);
-      cell_[2][1] = value(2);
-    } else if (numbers == 1 && !key.empty()) {
-      counts_[key] = text_.long_integer(0, key, 0, key == "atoms" ? most_atoms : INT64_MAX);
-    } else if (key != "abc origin") {
-      text_.fail("this is not a line of a data file's header");
-    }
-  }
-
-  /// The header's count that gives a section's length, if there is one to check.
-  std::optional<std::int64_t> length_of(const std::string& section) {
-    if (section == "velocities") return counts_["atoms"];
-    if (section == "masses" || section == "atom type labels") return counts_["atom types"];
-    return counts_.contains(section) ? std::optional(counts_[section]) : std::nullopt;
-  }
-
-  void read_section() {
-    const std::string section = words_from(0);
-    const std::string hint = comment_;
-    const auto length = length_of(section);
-    if (!length) {
-      if (!section.ends_with("coeffs") && !section.ends_with("labels") && text_.fields().size() > 3)
-        text_.fail("this is not the name of a section");
-      while (next() &&
-             (parse_real(text_.fields()[0]) || (section.ends_with("coeffs") && !is_heading()))) {
-      }
-      return;
-    }
-    if (!seen_.insert(section).second) text_.fail("the section ", text_.line(), " comes twice");
-    for (std::int64_t i = 0; i < *length; ++i) {
-      if (!next() || (section != "masses" && !parse_real(text_.fields()[0])) || is_heading())
-        text_.fail("the section of ", section, " ends after ", i, " of its ", *length, " lines");
-      if (section == "atoms") read_atom(hint);
-      if (section == "masses") read_mass();
-      if (section == "atom type labels")
-        labels_[std::string(text_.field(1, "the label"))] = type_in(0);
-    }
-    if (next() && parse_real(text_.fields()[0]))
-      text_.fail("the section of ", section, " has more than its ", *length, " lines");
+  bool names_the_box() const {
+    return is_among(text_.fields().back(), "xhi yhi zhi yz avec bvec cvec origin");
   }
 
   bool is_heading() const {
@@ -129,104 +60,212 @@ class DataReader {
                         [](std::string_view field) { return parse_real(field).has_value(); });
   }
 
-  int type_in(int column) {
-    const std::string_view field = text_.field(column, "the type");
-    if (const auto found = labels_.find(field); found != labels_.end()) return found->second;
-    return text_.integer(column, "the type", 1,
-                         int(std::min<std::int64_t>(counts_["atom types"], INT32_MAX)));
+  /// Keywords have only ASCII words. That keeps a damaged number from passing as one.
+  std::string keyword_from(std::size_t first) const {
+    std::string words;
+    for (std::size_t i = first; i < text_.fields().size(); ++i) {
+      const std::string word = lower_case(text_.fields()[i]);
+      if (word[0] < 'a' || word[0] > 'z' ||
+          std::any_of(word.begin(), word.end(), [](unsigned char c) { return c > 127; }))
+        text_.fail("'", text_.fields()[i], "' is neither a number nor a keyword in ASCII");
+      words += (i > first ? " " : "") + word;
+    }
+    return words;
+  }
+
+  std::int64_t count_of(const std::string& key) const {
+    return counts_.contains(key) ? counts_.at(key) : 0;
+  }
+
+  void read_header_line() {
+    std::size_t numbers = 0;
+    while (numbers < text_.fields().size() && parse_real(text_.fields()[numbers])) ++numbers;
+    const std::string key = keyword_from(numbers);
+    if (is_among(key, "mass com inertia")) text_.fail("this is a molecule file, not a data file");
+    if (!header_keys_.insert(key).second) text_.fail("the header has '", key, "' twice");
+    const auto value = [&](int i) { return text_.real(i, key); };
+    for (int axis = 0; axis < 3; ++axis) {
+      const char letter = "xyz"[axis];
+      if (key == concat(letter, "lo ", letter, "hi") && numbers == 2) {
+        if (value(1) <= value(0)) text_.fail("the box has no positive length in ", letter);
+        return void(cell_[axis][axis] = value(1) - value(0));
+      }
+      if (key == concat("abc"[axis], "vec") && numbers == 3)
+        return void(cell_[axis] = {value(0), value(1), value(2)});
+    }
+    if (key == "xy xz yz" && numbers == 3) {
+      cell_[1][0] = value(0);
+      cell_[2][0] = value(1);
+      cell_[2][1] = value(2);
+    } else if (numbers == 1 && !key.empty() && !names_the_box()) {
+      const bool is_limited = key == "atoms" || key == "atom types";
+      counts_[key] = text_.long_integer(0, concat("the number of ", key), 0,
+                                        is_limited ? most_atoms : INT64_MAX);
+    } else if (key != "abc origin") {
+      text_.fail("this is not a line of a data file's header");
+    }
+  }
+
+  static const Shape* shape_of(std::string_view section) {
+    for (const Shape& shape : shapes) {
+      if (shape.section == section) return &shape;
+    }
+    return nullptr;
+  }
+
+  /// The header's count that gives a section's lines, if there is one to check.
+  std::optional<std::int64_t> length_of(const std::string& section) const {
+    if (section == "velocities") return count_of("atoms");
+    if (section == "masses" || section == "atom type labels") return types_.count;
+    // A body takes any number of lines.
+    if (section == "bodies" || !counts_.contains(section)) return std::nullopt;
+    return count_of(section);
+  }
+
+  void read_section() {
+    const std::string section = keyword_from(0);
+    const std::string hint = comment_;
+    const std::int64_t heading_line = text_.line_number();
+    const auto length = length_of(section);
+    if (!length) return skip_section(section);
+    if (!seen_.insert(section).second) text_.fail("the section ", text_.line(), " comes twice");
+    const Shape* shape = shape_of(section);
+    bool more = next();
+    // LAMMPS passes over the line after a heading, and some files name their columns there.
+    if (more && *length > 0 && text_.line_number() == heading_line + 1 && is_heading())
+      more = next();
+    for (std::int64_t i = 0; i < *length; ++i, more = next()) {
+      if (!more || is_heading())
+        text_.fail("the section of ", section, " ends after ", i, " of its ", *length, " lines");
+      if (section == "masses") {
+        read_mass();
+      } else if (section == "atoms") {
+        read_atom(hint);
+      } else if (section == "atom type labels") {
+        types_.by_label[std::string(text_.field(1, "the label"))] = types_.read(text_, 0);
+      } else if (shape != nullptr) {
+        read_shape(*shape);
+      } else {
+        text_.real(0, "the id");
+      }
+    }
+    if (more && !is_heading())
+      text_.fail("the section of ", section, " has more than its ", *length, " lines");
+  }
+
+  /// Force fields, and the sections that fixes define.
+  void skip_section(const std::string& section) {
+    if (section == "coords") text_.fail("this is a molecule file, not a data file");
+    if (text_.fields().size() > 3) text_.fail("this is not the name of a section");
+    while (next() && !is_heading()) {
+      if (names_the_box()) text_.fail("the box must come before the section '", section, "'");
+    }
   }
 
   void read_mass() {
     if (text_.fields().size() != 2) text_.fail("a line of Masses has a type and a mass");
     const double mass = text_.real(1, "the mass");
     if (mass < 0) text_.fail("the mass is negative");
-    masses_[type_in(0)] = mass;
+    if (!masses_.emplace(types_.read(text_, 0), mass).second)
+      text_.fail("the type ", text_.fields()[0], " comes twice");
   }
 
-  /// Six columns may have a molecule or a charge, and seven be those of full or of sphere.
-  std::string guess_style() {
-    const std::size_t columns = text_.fields().size() - (text_.fields().size() > 7 ? 3 : 0);
-    if (columns == 5) return "atomic";
-    if (columns == 6 && counts_["bonds"] > 0) return "molecular";
-    if (columns == 6 && !parse_integer(text_.fields()[2]) && labels_.empty()) return "charge";
-    if (columns == 7 && (!masses_.empty() || counts_["bonds"] > 0)) return "full";
-    text_.fail("the columns fit more than one atom style, or none; name it with --atom-style");
+  void read_shape(const Shape& shape) {
+    if (readings_.empty() || readings_[0].shape() != &shape)
+      text_.fail("this section must follow atoms of the style ", shape.style);
+    const std::int64_t id = text_.long_integer(0, "the id", 1, INT64_MAX);
+    if (!sizes_.emplace(id, read_size(text_, shape)).second)
+      text_.fail("the id ", id, " comes twice");
   }
 
-  const Style* style_named(std::string_view name) const {
-    for (const Style& style : styles) {
-      const auto names = split(style.names);
-      if (std::count(names.begin(), names.end(), lower_case(name.substr(0, name.find('/')))) > 0)
-        return &style;
+  /// Without a name, only the usual styles are tried: the rarer ones have the same column counts.
+  std::string_view likely_styles() const {
+    for (const Shape& shape : shapes) {
+      if (count_of(std::string(shape.section)) > 0) return shape.style;
     }
-    return nullptr;
+    if (count_of("bodies") > 0) return "body";
+    return count_of("bonds") > 0 ? "molecular full" : "atomic charge molecular full";
   }
 
-  void choose_style(const std::string& hint) {
-    const auto words = split(hint);
-    // Some programs put the names of the columns there.
-    if (style_name_.empty() && !words.empty() &&
-        (words.size() == 1 || style_named(words[0]) != nullptr || words[0] == "hybrid"))
-      style_name_ = words[0];
-    if (style_name_.empty()) style_name_ = guess_style();
-    style_ = style_named(style_name_);
-    if (style_ == nullptr) {
-      text_.fail("the atom style '", style_name_,
-                 "' is not supported; --atom-style takes atomic, charge, molecular, bond, angle, "
-                 "full, sphere or dipole");
+  void choose_styles(const std::string& hint) {
+    if (const auto style = AtomStyle::from(hint)) {
+      if (style->name() == "spin")
+        text_.fail(
+            "the style spin has had two orders of its columns; give --atom-style spin, or "
+            "for the older one 'id type sp x y z spx spy spz'");
+      readings_.emplace_back(*style);
+      return;
     }
-    columns_ = style_->columns + (int(text_.fields().size()) > style_->columns ? 3 : 0);
+    if (const auto words = split(hint); words.size() == 1)
+      text_.fail("the atom style '", words[0], "' does not tell the columns; ", name_the_style);
+    is_guessed_ = true;
+    const int columns = int(text_.fields().size());
+    for (const std::string_view name : split(likely_styles())) {
+      const auto style = AtomStyle::from(name);
+      if (style && (style->count() == columns || style->count() + 3 == columns))
+        readings_.emplace_back(*style);
+    }
+    if (readings_.empty())
+      text_.fail("the file names no atom style, and no usual one has these ", columns, " columns; ",
+                 name_the_style);
   }
 
+  /// A style that does not fit a line drops out.
   void read_atom(const std::string& hint) {
-    if (style_ == nullptr) choose_style(hint);
-    if (int(text_.fields().size()) != columns_)
-      text_.fail("this line has ", text_.fields().size(), " columns, but atoms of the style ",
-                 style_name_, " need ", columns_, " here");
-    Atom atom{text_.long_integer(0, "the id", 1, INT64_MAX),
-              style_->molecule < 0
-                  ? 0
-                  : text_.long_integer(style_->molecule, "the molecule", INT64_MIN, INT64_MAX),
-              type_in(style_->type),
-              -1,
-              {},
-              {},
-              text_.line_number()};
-    for (int axis = 0; axis < 3; ++axis) {
-      atom.position[axis] = text_.real(style_->x + axis, "a coordinate");
-      if (columns_ > style_->columns)
-        atom.image[axis] =
-            text_.integer(style_->columns + axis, "an image flag", INT32_MIN, INT32_MAX);
+    if (readings_.empty()) choose_styles(hint);
+    for (auto reading = readings_.begin(); reading != readings_.end();) {
+      try {
+        reading->read(text_, types_);
+        ++reading;
+      } catch (const Error& error) {
+        if (!is_guessed_) throw;
+        if (readings_.size() == 1)
+          fail(error.what(), "; if the style is not ", reading->style().name(), ", ",
+               name_the_style);
+        reading = readings_.erase(reading);
+      }
     }
-    if (style_->diameter >= 0) {
-      const double diameter = text_.real(style_->diameter, "the diameter");
-      // A point particle has its mass in place of a density.
-      atom.mass = text_.real(style_->diameter + 1, "the density") *
-                  (diameter == 0 ? 1 : std::numbers::pi / 6 * std::pow(diameter, 3));
-      if (atom.mass < 0) text_.fail("the mass is negative");
+  }
+
+  template <class... Parts>
+  [[noreturn]] void fail_at(const Atom& atom, const Parts&... message) const {
+    fail(text_.name(), ':', atom.line, ": ", message...);
+  }
+
+  double mass_of(const Atom& atom) const {
+    if (!atom.mass) {
+      if (masses_.contains(atom.type)) return masses_.at(atom.type);
+      fail_at(atom, "the type ", atom.type, " has no mass; add a section Masses",
+              is_guessed_ ? ", or give --atom-style if each atom has its own" : "");
     }
-    atoms_.push_back(atom);
+    if (atom.needs_size && !sizes_.contains(atom.id))
+      fail_at(atom, "no later section gives the size of the atom ", atom.id);
+    const double mass = *atom.mass * (atom.needs_size ? sizes_.at(atom.id) : 1);
+    if (!std::isfinite(mass) || mass < 0) fail_at(atom, "the mass is negative, or overflows");
+    return mass;
   }
 
   DataFile finish() {
-    if (atoms_.empty()) text_.fail("the file ends with no atoms");
+    if (readings_.empty() || readings_[0].atoms.empty()) text_.fail("the file ends with no atoms");
+    std::vector<Atom>& atoms = readings_[0].atoms;
+    if (readings_.size() > 1)
+      fail_at(atoms[0], "the columns fit both ", readings_[0].style().name(), " and ",
+              readings_[1].style().name(), "; choose with --atom-style");
     for (const char* section : {"bonds", "angles", "dihedrals", "impropers"}) {
-      if (counts_[section] > 0 && !seen_.contains(section))
+      if (count_of(section) > 0 && !seen_.contains(section))
         text_.fail("the file ends before its ", section);
     }
-    std::stable_sort(atoms_.begin(), atoms_.end(),
+    std::stable_sort(atoms.begin(), atoms.end(),
                      [](const Atom& a, const Atom& b) { return a.id < b.id; });
     DataFile data{{}, {text_.name(), {}, Lattice(cell_, text_.name() + ": the box"), {}, {}}};
     Topology& topology = data.topology;
-    for (const Atom& atom : atoms_) {
-      require(topology.ids.empty() || topology.ids.back() != atom.id, text_.name(), ':', atom.line,
-              ": the id ", atom.id, " comes twice");
-      require(atom.mass >= 0 || masses_.contains(atom.type), text_.name(), ':', atom.line,
-              ": the section Masses has no mass for the type ", atom.type);
+    for (const Atom& atom : atoms) {
+      if (!topology.ids.empty() && topology.ids.back() == atom.id)
+        fail_at(atom, "the id ", atom.id, " comes twice");
       topology.ids.push_back(atom.id);
-      if (style_->molecule >= 0) topology.molecules.push_back(atom.molecule);
+      if (readings_[0].has_molecules()) topology.molecules.push_back(atom.molecule);
       topology.types.push_back(atom.type);
-      topology.masses.push_back(atom.mass >= 0 ? atom.mass : masses_[atom.type]);
+      topology.masses.push_back(mass_of(atom));
       data.frame.positions.push_back(atom.position);
       data.frame.images.push_back(atom.image);
     }
@@ -234,16 +273,19 @@ class DataReader {
   }
 
   TextReader text_;
-  std::string style_name_;
   std::string comment_;
+  std::set<std::string> header_keys_;
   std::map<std::string, std::int64_t> counts_;
   std::set<std::string> seen_;
-  std::map<std::string, int, std::less<>> labels_;
-  std::map<int, double> masses_;
   Matrix3 cell_{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-  const Style* style_ = nullptr;
-  int columns_ = 0;
-  std::vector<Atom> atoms_;
+  AtomTypes types_;
+  /// By type.
+  std::map<int, double> masses_;
+  /// By id.
+  std::map<std::int64_t, double> sizes_;
+  /// One for each style that fits so far.
+  std::vector<AtomLines> readings_;
+  bool is_guessed_ = false;
 };
 
 }  // namespace

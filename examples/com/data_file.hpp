@@ -11,7 +11,7 @@ struct DataFile {
   Frame frame;
 };
 
-/// Reads a LAMMPS data file. An empty `atom_style` is taken from the file.
+/// Reads a LAMMPS data file. `atom_style` is as `AtomStyle` takes it, or empty to go by the file.
 DataFile read_data_file(const std::filesystem::path& file, const std::string& atom_style);
 
 }  // namespace psammos::com

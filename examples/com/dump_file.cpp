@@ -1,6 +1,7 @@
 #include "com/dump_file.hpp"
 
 #include <algorithm>
+#include <psammos/core/traps.hpp>
 
 namespace psammos::com {
 
@@ -28,6 +29,13 @@ void DumpFile::expect_item(std::string_view name) {
   if (!is_item(name)) text_.fail("ITEM: ", name, " should be here");
 }
 
+std::int64_t DumpFile::read_count(std::string_view what, std::int64_t most) {
+  text_.expect_record(what);
+  const std::int64_t count = text_.long_integer(0, what, 0, most);
+  if (text_.fields().size() > 1) text_.fail(what, " must stand alone on its line");
+  return count;
+}
+
 bool DumpFile::read(Frame& frame) {
   if (!text_.next_record()) {
     if (is_first_) text_.fail("the file has no frame");
@@ -39,12 +47,10 @@ bool DumpFile::read(Frame& frame) {
     text_.expect_record("ITEM: TIMESTEP");
   }
   if (!is_item("TIMESTEP")) text_.fail("ITEM: TIMESTEP should be here");
-  text_.expect_record("the timestep");
   frame.file = text_.name();
-  frame.timestep = text_.long_integer(0, "the timestep", 0, INT64_MAX);
+  frame.timestep = read_count("the timestep", INT64_MAX);
   expect_item("NUMBER OF ATOMS");
-  text_.expect_record("the number of atoms");
-  if (const auto count = text_.long_integer(0, "the number of atoms", 0, most_atoms);
+  if (const auto count = read_count("the number of atoms", most_atoms);
       count != std::int64_t(ids_.size()))
     text_.fail("the frame has ", count, " atoms, but the data file has ", ids_.size(),
                "; dump the group all");
@@ -53,14 +59,23 @@ bool DumpFile::read(Frame& frame) {
   return true;
 }
 
+void DumpFile::read_boundaries(std::size_t first_field) {
+  // Old dumps have no flags.
+  const bool has_flags = text_.fields().size() > first_field;
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::string flags =
+        has_flags ? lower_case(text_.field(first_field + axis, "the last boundary")) : "pp";
+    periodic_[axis] = flags == "pp";
+    if (!periodic_[axis] && (flags.size() != 2 || flags.find_first_not_of("fsm") < 2))
+      text_.fail("the boundary '", flags, "' is neither pp nor two of f, s and m");
+  }
+}
+
 void DumpFile::read_box(Frame& frame) {
   expect_item("BOX BOUNDS");
   const bool tilted = is_item("BOX BOUNDS xy xz yz");
   const bool general = is_item("BOX BOUNDS abc origin");
-  const std::size_t first_flag = tilted ? 6 : general ? 5 : 3;
-  for (int axis = 0; axis < 3; ++axis)
-    periodic_[axis] = first_flag + axis >= text_.fields().size() ||
-                      equal_ignoring_case(text_.fields()[first_flag + axis], "pp");
+  read_boundaries(tilted ? 6 : general ? 5 : 3);
   const std::size_t columns = tilted ? 3 : general ? 4 : 2;
   double rows[3][4] = {};
   for (auto& row : rows) {
@@ -83,6 +98,7 @@ void DumpFile::read_box(Frame& frame) {
       const double c = axis < 2 ? cell[2][axis] : 0;
       origin_[axis] = rows[axis][0] - std::min(b, 0.0) - std::min(c, 0.0);
       cell[axis][axis] = rows[axis][1] - rows[axis][0] - std::abs(b) - std::abs(c);
+      if (cell[axis][axis] <= 0) text_.fail("the box has no positive length in ", "xyz"[axis]);
     }
   }
   frame.cell = Lattice(cell, text_.place() + ": the box");
@@ -130,6 +146,7 @@ std::size_t DumpFile::place_of(std::int64_t id) const {
 void DumpFile::read_atoms(Frame& frame) {
   expect_item("ATOMS");
   const Columns columns = find_columns();
+  const WithoutTraps without_traps;
   frame.positions.resize(ids_.size());
   frame.images.resize(ids_.size());
   std::vector<bool> seen(ids_.size());
@@ -152,6 +169,7 @@ void DumpFile::read_atoms(Frame& frame) {
               : text_.integer(columns.image[axis], "an image flag", INT32_MIN, INT32_MAX);
     }
     if (columns.scaled) position = add(origin_, frame.cell.cartesian(position));
+    if (!is_finite(position)) text_.fail("the position overflows");
   }
 }
 

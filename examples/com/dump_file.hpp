@@ -20,6 +20,8 @@ class DumpFile {
 
   bool is_item(std::string_view name) const;
   void expect_item(std::string_view name);
+  std::int64_t read_count(std::string_view what, std::int64_t most);
+  void read_boundaries(std::size_t first_field);
   void read_box(Frame& frame);
   Columns find_columns() const;
   void read_atoms(Frame& frame);

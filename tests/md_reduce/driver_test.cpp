@@ -127,6 +127,29 @@ TEST_CASE("psammos-com reads each atom style", "[md_reduce][com]") {
   check("Atoms # id mol type q x y z", "9 1 0", "9 2 0");
   check("Atoms # sphere", "2 1 5", "1 1 15");
   check("Atom Type Labels\n\n1 H\n2 C\n\nAtoms # atomic", "H", "C");
+  check("Atoms", "1 1", "2 3");
+  check("Atoms\nid type x y z", "1", "2");
+  check("Atoms # id q type x y z ix iy iz", "2 1", "1 2");
+  check("Atoms", "1 0.5 -1 0.7", "2 0.5 1 0.7", "--atom-style electron");
+  check("Atoms # template", "9 2 2 1", "9 1 1 2");
+  check("Atoms # spin", "1 2.2", "2 2.2", "--atom-style 'id type sp x y z'");
+}
+
+TEST_CASE("psammos-com takes masses from the sizes of particles", "[md_reduce][com]") {
+  const auto mass_of = [](const char* count, const char* sections, const char* options = "") {
+    const std::string text = concat("title\n2 atoms\n1 atom types\n1 ", count, "\nAtoms", sections);
+    return results_of(text, "", options)["groups"]["all"]["mass"].get<double>();
+  };
+  CHECK_THAT(mass_of("ellipsoids",
+                     " # hybrid\n1 1 0 0 0 4 1 2\n2 1 0 0 0 4 0 5\nEllipsoids\n1 1 2 3 1 0 0 0\n",
+                     "--atom-style 'hybrid bond ellipsoid'"),
+             WithinRel(2 * M_PI + 5, 1e-14));
+  CHECK_THAT(mass_of("lines", "\n1 1 1 1 2 0 0 0\n2 1 1 0 6 0 0 0\nLines\n1 -3 -4 3 4\n"),
+             WithinRel(20 + M_PI, 1e-14));
+  CHECK_THAT(
+      mass_of("triangles", "\n1 1 1 1 2 1 1 0\n2 1 1 0 6 0 0 0\nTriangles\n1 0 0 0 3 0 0 0 3 0\n"),
+      WithinRel(9 + M_PI, 1e-14));
+  CHECK(mass_of("bodies", "\n1 1 1 2 0 0 0\n2 1 0 5 0 0 0\nBodies\n1 1 2\n1\n0.5 0.5\n") == 7);
 }
 
 TEST_CASE("psammos-com names what is wrong, and keeps earlier results",
@@ -146,13 +169,33 @@ TEST_CASE("psammos-com names what is wrong, and keeps earlier results",
   refuses(data, dump.substr(0, dump.size() - 1), "in.dump:12: the last line has no line end");
   refuses(data, replaced(dump, "\n7 1", "\n3 1"), "in.dump:11: the id 3 comes twice");
   refuses(data, replaced(dump, "\n7 1", "\n2 1"), "no atom 2");
-  refuses(data, replaced(dump, "ATOMS\n3", "ATOMS\n1000000000000"), "in.dump:4:");
+  for (const std::string count : {"2000000000", "1000000000000"}) {
+    refuses(data, replaced(dump, "ATOMS\n3", "ATOMS\n" + count), "in.dump:4: the number of atoms");
+    refuses(replaced(data, "\n3 atoms", '\n' + count + " atoms"), "", "in.data:3: the number of");
+  }
+  refuses(data, replaced(dump, "\n50", "\n50 000"), "in.dump:2: the timestep must stand alone");
+  refuses(data, replaced(dump, "pp pp pp", "p p p"), "in.dump:5: the boundary 'p'");
+  refuses(data, replaced(dump, "2 12 3", "12 2 3"), "in.dump:8: the box has no positive length");
+  refuses(data, frame_start + "ITEM: ATOMS id xsu ysu zsu\n1 1e308 0 0\n",
+          "in.dump:10: the position");
+  refuses(replaced(data, "0 10 y", "0 10,5 y"), "", "in.data:7: '10,5' is neither a number");
+  refuses(replaced(data, "0 10 y", "10 y"), "", "in.data:7: this is not a line");
+  refuses(replaced(data, "0 10 y", "10 0 y"), "", "in.data:7: the box has no positive length");
+  refuses(replaced(data, "ylo yhi", "xlo xhi"), "", "in.data:7: the header has 'xlo xhi' twice");
+  refuses(replaced(data, "2 3.0", "1 3.0"), "", "in.data:14: the type 1 comes twice");
+  refuses(replaced(data, "Masses", "Weights"), "", "in.data:23: the type 1 has no mass");
+  refuses(replaced(data, "# full", "# spin"), "", "in.data:22: the style spin has had two orders");
+  refuses("\n1 atoms\n1 atom types\nAtoms\n1 1 1 0 0 0\n", "", "fit both charge and molecular");
+  refuses("\n1 atoms\n1 atom types\n1 ellipsoids\nAtoms\n1 1 1 1 0 0 0\n", "",
+          "in.data:6: no later section");
+  refuses("\n1 atoms\n2.5 mass\n", "", "in.data:3: this is a molecule file");
   refuses(data.substr(0, data.find("3 1 2 -1.0")), "",
           "in.data:23: the section of atoms ends after 2 of its 3");
   refuses(data.substr(0, data.find("Bonds")), "", "the file ends before its bonds");
   refuses(replaced(data, "\n3 atoms", "\n2 atoms"), "", "more than its 2 lines");
   refuses(replaced(data, " 0 300 0", ""), "", "in.data:24: this line has 7 columns");
-  refuses(replaced(data, "# full", "# ellipsoid"), "", "'ellipsoid' is not supported");
+  refuses(replaced(data, "# full", "# hybrid"), "", "'hybrid' does not tell the columns");
+  refuses(data, "", "'fool' is not supported", "--atom-style fool");
   refuses(replaced(data, "2 3.0", "2 0"), "", "group 'heavy' has no centre",
           "--group heavy=type:2");
   refuses(data, "", "group 'a' is empty", "--group a=mol:5");
