@@ -1,3 +1,5 @@
+#include <psammos/core/output_file.hpp>
+
 #include "augment_benchmark.hpp"
 #include "grid_benchmark.hpp"
 #include "md_reduce_benchmark.hpp"
@@ -28,7 +30,7 @@ CLI::App& add_benchmark(CLI::App& app, Settings& settings, const char* name, con
   command.add_option("--json", settings.json_file, "Write the results to this file");
   const auto work = [&settings, name, run](const Communicator& ranks) {
     const auto& inputs = settings.grid.recordings;
-    drivers::check_output(settings.json_file, {inputs.begin(), inputs.end()});
+    check_output(settings.json_file, {inputs.begin(), inputs.end()});
     Report report(name, settings.repeats, ranks);
     run(report);
     report.save(settings.json_file);

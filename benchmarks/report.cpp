@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdio>
 #include <iomanip>
+#include <psammos/core/error.hpp>
+#include <psammos/core/output_file.hpp>
 #include <psammos/core/version.hpp>
 
 #include "support/json_file.hpp"

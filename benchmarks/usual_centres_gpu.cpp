@@ -1,5 +1,5 @@
 #include <psammos/core/gpu.hpp>
-#include <psammos/core/monomials.hpp>
+#include <psammos/core/unroll.hpp>
 
 #include "usual_centres.hpp"
 

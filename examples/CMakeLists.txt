@@ -1,4 +1,5 @@
-add_library(psammos_driver_support STATIC support/numbers.cpp support/runtime.cpp)
+add_library(psammos_driver_support STATIC support/numbers.cpp support/runtime.cpp
+            support/temporary_folder.cpp)
 target_include_directories(psammos_driver_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(psammos_driver_support PUBLIC psammos::core CLI11::CLI11
                       nlohmann_json::nlohmann_json)

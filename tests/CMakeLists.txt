@@ -6,11 +6,13 @@ add_executable(psammos-tests
   core/machine_test.cpp
   core/numerics_test.cpp
   core/text_test.cpp
+  embedding/failure_test.cpp
   embedding/instance_test.cpp
   embedding/workloads.cpp
   support/files.cpp
   support/kokkos_events.cpp
-  support/main.cpp)
+  support/main.cpp
+  support/traps.cpp)
 target_include_directories(psammos-tests PRIVATE . ${PROJECT_SOURCE_DIR})
 target_link_libraries(psammos-tests PRIVATE psammos_driver_support Catch2::Catch2)
 psammos_configure_target(psammos-tests)
@@ -72,6 +74,11 @@ if(PSAMMOS_ENABLE_PLANEWAVE)
   target_link_libraries(psammos-test-cycles PRIVATE psammos::c)
   psammos_configure_target(psammos-test-cycles)
   add_test(NAME "the C interface can be initialised again" COMMAND psammos-test-cycles)
+  add_executable(psammos-test-host-ends bindings/host_ends_kokkos.cpp)
+  target_link_libraries(psammos-test-host-ends PRIVATE psammos::c psammos::core)
+  psammos_configure_target(psammos-test-host-ends)
+  add_test(NAME "the C interface frees its objects when the host ends Kokkos"
+           COMMAND psammos-test-host-ends)
 endif()
 
 if(PSAMMOS_ENABLE_AUGMENT)
@@ -94,6 +101,9 @@ endif()
 if(PSAMMOS_ENABLE_AUGMENT AND PSAMMOS_ENABLE_MD_REDUCE)
   target_sources(psammos-tests PRIVATE bindings/c_test.cpp)
   target_link_libraries(psammos-tests PRIVATE psammos::c)
+endif()
+if(PSAMMOS_ENABLE_GRID AND PSAMMOS_ENABLE_AUGMENT AND PSAMMOS_ENABLE_MD_REDUCE)
+  target_sources(psammos-tests PRIVATE drivers/output_test.cpp properties/invariance_test.cpp)
 endif()
 if(TARGET psammos::fortran AND CMAKE_Fortran_COMPILER_ID STREQUAL GNU)
   add_test(NAME "the Fortran module matches the C header"

@@ -175,8 +175,8 @@ void Augmentation::add_density_matrices(const ExecutionSpace& space,
                                         const DeviceArray<const double>& weights,
                                         const DeviceArray<double>& matrices) const {
   projections = checked(projections, "projections", state_->totals.projector, projections.columns);
-  planewave::check_length(weights, "weights", projections.columns);
-  planewave::check_length(matrices, "matrices", packed_size());
+  require_size(weights.size(), projections.columns, "weights");
+  require_size(matrices.size(), packed_size(), "matrices");
   for (const Kind& kind : state_->kinds)
     kind.add_products(space, projections, weights.data(), matrices.data());
 }

@@ -167,7 +167,7 @@ GVectors::GVectors(const ExecutionSpace& space, double volume, Columns<const dou
     : volume_(volume), sphere_(sphere), cartesian_(cartesian), shell_of_(shell_of) {
   require(std::isfinite(volume) && volume > 0, "volume must be positive and finite");
   require(cartesian.rows == 3, "cartesian must be (3, G), but has ", cartesian.rows, " rows");
-  planewave::check_length(shell_of, "shell_of", size());
+  require_size(shell_of.size(), size(), "shell_of");
   shells_ = count_shells(space, cartesian, shell_of.data());
 }
 

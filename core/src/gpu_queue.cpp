@@ -103,7 +103,16 @@ struct GpuQueue::Streams {
     return side.stream;
   }
 
+  void join(Stream stream, int first) {
+    for (int s = first; s < stream_count; ++s) {
+      if (!std::exchange(sides[s].has_work, false)) continue;
+      mark(finished, sides[s].stream);
+      follow(stream, finished);
+    }
+  }
+
   std::array<Side, stream_count> sides{};
+  Stream origin = nullptr;
   Event forked = nullptr;
   Event finished = nullptr;
   int current = 0;
@@ -133,22 +142,19 @@ void GpuQueue::fork(const ExecutionSpace& space) {
   select_device(space);
   if (streams_->scratch_limit == 0) streams_->scratch_limit = int(scratch_limit(space));
   streams_->instance = Kokkos::Profiling::Experimental::device_id(space);
-  Streams::mark(streams_->forked, stream_of(space));
+  streams_->origin = stream_of(space);
+  Streams::mark(streams_->forked, streams_->origin);
   for (Streams::Side& side : streams_->sides) side.follows_fork = false;
 }
 
 void GpuQueue::join(const ExecutionSpace& space, int first) {
-  for (int s = first; s < stream_count; ++s) {
-    if (!std::exchange(streams_->sides[s].has_work, false)) continue;
-    Streams::mark(streams_->finished, streams_->sides[s].stream);
-    Streams::follow(stream_of(space), streams_->finished);
-  }
+  streams_->join(stream_of(space), first);
 }
 
 void GpuQueue::switch_to(int stream) { streams_->current = stream % stream_count; }
 
 void GpuQueue::launch(const char* label, const void* function, int teams, int threads,
-                      std::size_t scratch_bytes, void* argument) {
+                      std::size_t scratch_bytes, void* argument) try {
 #ifdef KOKKOS_ENABLE_CUDA
   // Always the limit: the attribute belongs to the function, which other host threads may launch.
   if (scratch_bytes > 0) {
@@ -162,6 +168,10 @@ void GpuQueue::launch(const char* label, const void* function, int teams, int th
   check_gpu(PSAMMOS_GPU_API(LaunchKernel)(function, dim3(teams), dim3(threads), &argument,
                                           scratch_bytes, stream),
             label);
+} catch (const Error&) {
+  // The caller's next work, or the freeing of memory, would otherwise run beside earlier launches.
+  streams_->join(streams_->origin, 0);
+  throw;
 }
 
 }  // namespace psammos

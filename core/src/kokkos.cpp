@@ -8,6 +8,14 @@
 
 namespace psammos {
 
+void check_calling_thread() {
+#if KOKKOS_VERSION < 40000 && defined(KOKKOS_ENABLE_OPENMP) && !PSAMMOS_ON_GPU
+  require(!Kokkos::OpenMP::in_parallel(),
+          "with Kokkos 3 on OpenMP, psammos must be called from the thread that started Kokkos, "
+          "outside parallel regions");
+#endif
+}
+
 std::size_t scratch_budget(std::size_t requested) {
   if (requested > 0) return requested;
   const char* text = std::getenv("PSAMMOS_SCRATCH_BYTES");

@@ -45,6 +45,7 @@ struct Runs {
 
 struct ItemType {
   explicit ItemType(int bytes) {
+    require_running_mpi();
     check(MPI_Type_contiguous(bytes, MPI_BYTE, &type), "MPI_Type_contiguous");
     check(MPI_Type_commit(&type), "MPI_Type_commit");
   }
@@ -74,13 +75,13 @@ class MpiTransport : public detail::Transport {
 
   std::unique_ptr<Transport> split(int colour) const override {
     MPI_Comm part = MPI_COMM_NULL;
-    check(MPI_Comm_split(ranks_, colour, rank_, &part), "MPI_Comm_split");
+    check(MPI_Comm_split(ranks(), colour, rank_, &part), "MPI_Comm_split");
     return std::make_unique<MpiTransport>(part, true);
   }
 
   std::unique_ptr<Transport> on_this_node() const override {
     MPI_Comm part = MPI_COMM_NULL;
-    check(MPI_Comm_split_type(ranks_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &part),
+    check(MPI_Comm_split_type(ranks(), MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &part),
           "MPI_Comm_split_type");
     return std::make_unique<MpiTransport>(part, true);
   }
@@ -91,7 +92,7 @@ class MpiTransport : public detail::Transport {
   void broadcast(char* data, std::size_t bytes, int root) const override {
     for (std::size_t done = 0; done < bytes; done += longest_piece) {
       const int piece = int(std::min(longest_piece, bytes - done));
-      check(MPI_Bcast(data + done, piece, MPI_BYTE, root, ranks_), "MPI_Bcast");
+      check(MPI_Bcast(data + done, piece, MPI_BYTE, root, ranks()), "MPI_Bcast");
     }
   }
 
@@ -99,7 +100,7 @@ class MpiTransport : public detail::Transport {
     const Runs runs(starts);
     const ItemType item(item_bytes);
     check(MPI_Allgatherv(MPI_IN_PLACE, 0, item.type, items, runs.counts.data(), runs.firsts.data(),
-                         item.type, ranks_),
+                         item.type, ranks()),
           "MPI_Allgatherv");
   }
 
@@ -109,16 +110,21 @@ class MpiTransport : public detail::Transport {
     const Runs received(to_starts);
     const ItemType item(item_bytes);
     check(MPI_Alltoallv(from, sent.counts.data(), sent.firsts.data(), item.type, to,
-                        received.counts.data(), received.firsts.data(), item.type, ranks_),
+                        received.counts.data(), received.firsts.data(), item.type, ranks()),
           "MPI_Alltoallv");
   }
 
  private:
+  MPI_Comm ranks() const {
+    require_running_mpi();
+    return ranks_;
+  }
+
   template <class T>
   void sum(T* values, std::size_t count, MPI_Datatype type) const {
     for (std::size_t done = 0; done < count; done += longest_piece) {
       const int piece = int(std::min(longest_piece, count - done));
-      check(MPI_Allreduce(MPI_IN_PLACE, values + done, piece, type, MPI_SUM, ranks_),
+      check(MPI_Allreduce(MPI_IN_PLACE, values + done, piece, type, MPI_SUM, ranks()),
             "MPI_Allreduce");
     }
   }

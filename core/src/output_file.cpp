@@ -32,4 +32,13 @@ void write_file(const fs::path& file, const std::function<void(std::ostream&)>& 
   }
 }
 
+void check_output(const fs::path& file, const std::vector<fs::path>& inputs) {
+  if (file.empty()) return;
+  require(is_directory(absolute(file).parent_path()) && !is_directory(file), "cannot write ",
+          file.string(), ": it is a folder, or its folder does not exist");
+  std::error_code missing;
+  for (const auto& input : inputs)
+    require(!equivalent(file, input, missing), file.string(), " is also an input");
+}
+
 }  // namespace psammos

@@ -30,6 +30,9 @@ Resources resources_of(const Communicator& ranks) {
 }
 
 void start_kokkos(const Resources& resources) {
+#if KOKKOS_VERSION >= 30700
+  require(!Kokkos::is_finalized(), "the program has finalised Kokkos, which cannot start again");
+#endif
   // Arguments are the one way of doing this that all Kokkos versions share.
   std::vector<std::string> words{"psammos", "--kokkos-disable-warnings"};
 #if PSAMMOS_ON_GPU

@@ -1,8 +1,9 @@
+#include <psammos/core/output_file.hpp>
+
 #include "com/data_file.hpp"
 #include "com/dump_file.hpp"
 #include "com/report.hpp"
 #include "support/command_line.hpp"
-#include "support/json_file.hpp"
 
 namespace {
 
@@ -19,7 +20,7 @@ struct Settings {
 };
 
 void run(const Settings& settings) {
-  drivers::check_output(settings.json_file, {settings.data_file, settings.dump_file});
+  check_output(settings.json_file, {settings.data_file, settings.dump_file});
   com::DataFile data = com::read_data_file(settings.data_file, settings.atom_style);
   const com::Selection selection(data.topology, settings.groups, settings.per_molecule,
                                  settings.spring);

@@ -67,13 +67,9 @@ grid::System system_of(const Structure& structure, const Settings& settings) {
 }
 
 Structure read_structure(const Settings& settings) {
-  std::vector<std::string> inputs = settings.basis_files;
-  inputs.insert(inputs.end(), {settings.structure, settings.input});
-  for (const std::string& input : inputs) {
-    std::error_code missing;
-    require(!fs::equivalent(locate(input), settings.output, missing),
-            "--output would overwrite the input ", input);
-  }
+  check_output(settings.output, {settings.structure, settings.input});
+  for (const std::string& file : settings.basis_files)
+    check_output(settings.output, {locate(file)});
   TextReader text(settings.structure);
   return read_xyz(text);
 }

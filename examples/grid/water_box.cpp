@@ -11,8 +11,17 @@ constexpr double spacing = 3.104 * bohr_per_angstrom;
 constexpr double along_axis = 0.586 * bohr_per_angstrom;
 constexpr double across_axis = 0.757 * bohr_per_angstrom;
 
+grid::BasisSet basis_of(std::string_view element) {
+  TextReader text("the built-in basis", water_basis);
+  return grid::read_basis_set(text, element, "demo");
+}
+
+Vector3 unit(const Vector3& vector) { return add({0, 0, 0}, vector, 1 / norm(vector)); }
+
+}  // namespace
+
 // Even-tempered exponents.
-constexpr const char* basis_text = R"(
+const char* const water_basis = R"(
 O demo
   2
   2 0 1 4 2 2
@@ -32,15 +41,6 @@ H demo
   2 1 1 1 1
     0.75   1.0
 )";
-
-grid::BasisSet basis_of(std::string_view element) {
-  TextReader text("the built-in basis", basis_text);
-  return grid::read_basis_set(text, element, "demo");
-}
-
-Vector3 unit(const Vector3& vector) { return add({0, 0, 0}, vector, 1 / norm(vector)); }
-
-}  // namespace
 
 grid::System water_box(int per_edge) {
   const double edge = per_edge * spacing;

@@ -8,4 +8,7 @@ namespace psammos::drivers {
 /// made-up basis of the size and range of a polarised double-zeta one.
 grid::System water_box(int per_edge);
 
+/// That basis in CP2K's format, by the name "demo".
+extern const char* const water_basis;
+
 }  // namespace psammos::drivers

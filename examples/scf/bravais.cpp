@@ -1,5 +1,7 @@
 #include "scf/bravais.hpp"
 
+#include <psammos/core/traps.hpp>
+
 #include "support/units.hpp"
 
 namespace psammos::scf {
@@ -11,6 +13,8 @@ struct Shape {
 };
 
 std::optional<Matrix3> vectors_of(int ibrav, const Shape& shape) {
+  // The cosines of one lattice can make no sense for another, whose NaNs are not used.
+  const WithoutTraps without_traps;
   const auto [b, c, ab, ac, bc] = shape;
   const double sine_ab = std::sqrt(1 - ab * ab);
   const Vector3 tilted_b{b * ab, b * sine_ab, 0};

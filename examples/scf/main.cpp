@@ -1,3 +1,5 @@
+#include <psammos/core/output_file.hpp>
+
 #include "scf/report.hpp"
 #include "support/command_line.hpp"
 #include "support/json_file.hpp"
@@ -10,8 +12,8 @@ void run(const std::string& input_file, const std::string& json_file, int pools,
          const Communicator& ranks) {
   const Kokkos::Timer timer;
   const scf::Input input = scf::read_input(input_file);
-  drivers::check_output(json_file, {input_file});
-  drivers::check_output(json_file, input.pseudopotentials);
+  check_output(json_file, {input_file});
+  check_output(json_file, input.pseudopotentials);
   scf::Timings timings;
   scf::System system(input, {ranks, std::int64_t(input.k_points.size()), pools});
   timings.add("set-up", timer.seconds());

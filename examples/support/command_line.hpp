@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 #include <cstdlib>
+#include <psammos/core/error.hpp>
 #include <psammos/core/version.hpp>
 
 #include "support/runtime.hpp"
@@ -25,6 +26,8 @@ int run_command_line(int argc, char** argv, const char* name, const char* purpos
     } catch (const CLI::Success& request) {
       return app.exit(request);
     }
+    require(std::fflush(stdout) == 0 && std::ferror(stdout) == 0,
+            "cannot write the standard output");
     return EXIT_SUCCESS;
   } catch (const CLI::ParseError& error) {
     std::fprintf(stderr, "%s: %s (see --help)\n", name, error.what());

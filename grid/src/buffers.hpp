@@ -6,11 +6,6 @@
 
 namespace psammos::grid::detail {
 
-template <class... Name>
-void require_size(std::size_t size, std::int64_t needed, const Name&... name) {
-  require(std::int64_t(size) >= needed, name..., " has ", size, " elements but needs ", needed);
-}
-
 template <class View>
 void check_grid_sizes(const GridSet<View>& grids, const std::vector<Level>& levels,
                       const char* name) {

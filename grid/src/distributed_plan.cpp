@@ -48,7 +48,7 @@ struct DistributedPlan::State {
   /// Of the matrix, what this rank's plan works on.
   template <class T>
   DeviceArray<T> own_part(const DeviceArray<T>& matrix, const char* name) const {
-    detail::require_size(matrix.size(), matrix_size, name);
+    require_size(matrix.size(), matrix_size, name);
     if (matrix_starts.empty()) return head(matrix, matrix_size);
     return part_of(matrix, matrix_starts[ranks.rank()], matrix_starts[ranks.rank() + 1]);
   }
@@ -85,6 +85,8 @@ DistributedPlan::DistributedPlan(const ExecutionSpace& space, const Communicator
             : detail::divide_by_blocks(space, ranks, list, state.blocks);
     state.plan = std::make_unique<Plan>(space, division.own, options);
     state.matrix_starts = division.matrix_starts;
+    require(ranks.size() == 1 || state.matrix_starts.empty() || state.matrix_size <= INT32_MAX,
+            "a matrix of ", state.matrix_size, " elements is too large to gather; use slabs");
     if (distribution == Distribution::replicated) return;
     state.halos =
         std::make_unique<detail::HaloExchange>(space, ranks, list.levels, division.windows);

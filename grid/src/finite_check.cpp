@@ -1,5 +1,6 @@
 #include "finite_check.hpp"
 
+#include <cstring>
 #include <limits>
 #include <psammos/core/error.hpp>
 
@@ -8,6 +9,14 @@ namespace {
 
 constexpr std::int64_t none = std::numeric_limits<std::int64_t>::max();
 constexpr int stretch_threads = on_gpu ? 32 : 1;
+
+/// A vectorised std::isfinite compares, which traps on a NaN.
+KOKKOS_FORCEINLINE_FUNCTION bool has_finite_bits(double value) {
+  constexpr std::uint64_t exponent = std::uint64_t{0x7ff} << 52;
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &value, sizeof bits);
+  return (bits & exponent) != exponent;
+}
 
 struct Stretch {
   std::int64_t first;
@@ -37,9 +46,9 @@ struct FindNotFinite {
     const std::int64_t end = stretch.first + stretch.size;
     // Counting vectorises; the search runs only for bad input.
     std::int64_t bad = 0;
-    for (auto i = first; i < end; i += stretch_threads) bad += std::isfinite(values[i]) ? 0 : 1;
+    for (auto i = first; i < end; i += stretch_threads) bad += has_finite_bits(values[i]) ? 0 : 1;
     for (auto i = first; bad > 0 && i < end; i += stretch_threads) {
-      if (!std::isfinite(values[i])) first_bad = smaller(first_bad, i);
+      if (!has_finite_bits(values[i])) first_bad = smaller(first_bad, i);
     }
   }
 

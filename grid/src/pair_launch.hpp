@@ -52,20 +52,31 @@ struct PairKernel {
 };
 
 /// Fixing l_b alone unrolls the inner loops, for little code. Fixing both pays for small shells.
+// The highest l for which the loops over one shell, and over both, are unrolled. With a sanitizer's
+// checks in them, the long ones take many minutes to compile.
+#ifdef __SANITIZE_ADDRESS__
+inline constexpr int one_unrolled = 1;
+#else
+inline constexpr int one_unrolled = 3;
+#endif
+inline constexpr int both_unrolled = one_unrolled - 1;
+
 template <PairJob Job>
 void run_pair_class(const ExecutionSpace& space, const PairArguments& arguments,
                     const PairClass& pairs, Operator op, PairLauncher& launcher) {
   const auto launch = [&]<class LA, class LB, class Op>(LA l_a, LB l_b, const Op& terms) {
     PairKernel<Job, LA, LB, Op>{arguments, pairs, l_a, l_b, terms}.launch(space, launcher);
   };
-  if (op == Operator::ab && pairs.l_a <= 2 && pairs.l_b <= 2) {
-    with_fixed<0, 2>(pairs.l_a, [&](auto l_a) {
-      with_fixed<0, 2>(pairs.l_b, [&](auto l_b) { launch(l_a, l_b, PlainProduct{}); });
+  if (op == Operator::ab && pairs.l_a <= both_unrolled && pairs.l_b <= both_unrolled) {
+    with_fixed<0, both_unrolled>(pairs.l_a, [&](auto l_a) {
+      with_fixed<0, both_unrolled>(pairs.l_b, [&](auto l_b) { launch(l_a, l_b, PlainProduct{}); });
     });
-  } else if (op == Operator::ab && pairs.l_b <= 3) {
-    with_fixed<0, 3>(pairs.l_b, [&](auto l_b) { launch(pairs.l_a, l_b, PlainProduct{}); });
-  } else if (op == Operator::dadb && pairs.l_b <= 3) {
-    with_fixed<0, 3>(pairs.l_b, [&](auto l_b) { launch(pairs.l_a, l_b, GradientProduct{}); });
+  } else if (op == Operator::ab && pairs.l_b <= one_unrolled) {
+    with_fixed<0, one_unrolled>(pairs.l_b,
+                                [&](auto l_b) { launch(pairs.l_a, l_b, PlainProduct{}); });
+  } else if (op == Operator::dadb && pairs.l_b <= one_unrolled) {
+    with_fixed<0, one_unrolled>(pairs.l_b,
+                                [&](auto l_b) { launch(pairs.l_a, l_b, GradientProduct{}); });
   } else {
     launch(pairs.l_a, pairs.l_b, terms_of(op));
   }

@@ -10,7 +10,6 @@ namespace psammos::grid {
 namespace {
 
 using detail::check_grid_sizes;
-using detail::require_size;
 
 std::unique_ptr<detail::GridStage> make_stage(const ExecutionSpace& space,
                                               const detail::Products& products,

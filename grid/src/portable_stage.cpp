@@ -35,13 +35,15 @@ struct BundleLoop {
 };
 
 template <class Kernel>
-void launch(const ExecutionSpace& space, const BundleWork& work, std::size_t scratch_budget) {
+void launch(const ExecutionSpace& space, const BundleWork& work, std::size_t scratch_budget,
+            bool adds_to_grids) {
   const std::size_t bytes = (Kernel::scratch_size(work) + 2 * pack_size) * sizeof(double);
   const int level = on_gpu && bytes <= smaller(scratch_budget, most_fast_scratch) ? 0 : 1;
   // Neighbouring bundles share grid points, so a CPU thread keeps them for its cache.
   const int turn = on_gpu ? 1 : divide_up(work.group.count, 16 * host_threads(space));
   int teams = divide_up(work.group.count, turn);
-  if (work.copies > 1) teams = smaller(teams, work.copies);
+  // A CPU team adds without atomics, so it needs a copy of the grids to itself.
+  if (adds_to_grids && !on_gpu) teams = smaller(teams, work.copies);
   if (on_gpu && level == 1) teams = smaller(teams, int(most_slow_scratch / bytes));
   Teams policy(space, teams, team_threads);
   policy.set_chunk_size(1).set_scratch_size(level, Kokkos::PerTeam(int(bytes)));
@@ -78,7 +80,8 @@ class PortableStage final : public BundledStage {
     const auto integrate =
         is_skew() ? launch<PortableIntegrate<true>> : launch<PortableIntegrate<false>>;
     for (const BundleWork& group : work) {
-      (direction == Direction::collocate ? collocate : integrate)(space, group, scratch_bytes_);
+      const bool collocates = direction == Direction::collocate;
+      (collocates ? collocate : integrate)(space, group, scratch_bytes_, collocates);
     }
   }
 

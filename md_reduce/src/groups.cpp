@@ -105,7 +105,8 @@ void GroupState::report_fault(const ExecutionSpace& space) const {
   wait_for(space);
   const int group = found - 1;
   found = 0;
-  fail(name_of(group), " has no centre: its mass is not positive, or a position is not finite");
+  fail(name_of(group),
+       " has no centre: it has no mass or a negative one, or a position is not finite");
 }
 
 Groups::Groups(const ExecutionSpace& space, const std::vector<std::int64_t>& offsets,
@@ -155,8 +156,8 @@ void Groups::compute_centres(const ExecutionSpace& space, const Atoms& atoms) {
 
 void Groups::compute_gyration(const ExecutionSpace& space, const Atoms& atoms) {
   GroupState& state = *state_;
-  reserve(space, "psammos::md_reduce::gyrations", state.gyrations, size());
   compute_centres(space, atoms);
+  reserve(space, "psammos::md_reduce::gyrations", state.gyrations, size());
   reduce_groups(space, "psammos::md_reduce::gyration", state,
                 detail::GyrationSums{loader_of(state, atoms), state.inverse_masses(),
                                      state.centres.data(), state.gyrations.data()});

@@ -80,7 +80,8 @@ struct CentreSums {
     loader.load(members, positions, masses);
     Members<N>::for_each([&](int i) PSAMMOS_INLINE_LAMBDA {
       for (int axis = 0; axis < 3; ++axis) sums.values[axis] += masses[i] * positions[i][axis];
-      sums.values[3] += masses[i];
+      // A negative mass makes the group fail. Such sums can cancel to rounding, and have no radius.
+      sums.values[3] += masses[i] < 0 ? -HUGE_VAL : masses[i];
     });
   }
 

@@ -5,7 +5,7 @@
 //   void finish(int group, const Sums<width>&) const;
 #pragma once
 
-#include <psammos/core/monomials.hpp>
+#include <psammos/core/unroll.hpp>
 
 #include "schedule.hpp"
 

@@ -25,7 +25,8 @@ struct TunedKernel {
     add_lanes(sums, job.lanes);
     if (job.lanes == threads) add_waves<threads>(sums);
     if (job.split.count > 1) {
-      // The group's last team started after all the others, so it can wait for them.
+      // GPUs start teams in order, as CUB's and rocPRIM's scans also assume. So the group's last
+      // team can wait for the others.
       if (Machine::team() + 1 < job.split.first + job.split.count)
         return rank == 0 ? hand_in(sums) : void();
       if (rank != 0) sums = {};

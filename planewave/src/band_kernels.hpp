@@ -1,7 +1,7 @@
 // The eigensolver's own small kernels.
 #pragma once
 
-#include "dense.hpp"
+#include "wave_space.hpp"
 
 namespace psammos::planewave::detail {
 

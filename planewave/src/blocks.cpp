@@ -94,7 +94,7 @@ void compute_residuals(const ExecutionSpace& space, ConstBands<Policy> h_psi,
                        Bands<Policy> residuals) {
   checked(h_psi, "h_psi", residuals.rows, residuals.columns);
   checked(s_psi, "s_psi", residuals.rows, residuals.columns);
-  check_length(eigenvalues, "eigenvalues", residuals.columns);
+  require_size(eigenvalues.size(), residuals.columns, "eigenvalues");
   for_each_element(
       space, "psammos::planewave::residuals", residuals.rows, residuals.columns,
       KOKKOS_LAMBDA(std::int64_t g, std::int64_t band) {
@@ -108,8 +108,8 @@ void precondition(const ExecutionSpace& space, const Reals<Policy>& diagonal,
                   const DeviceArray<const int>& converged, double floor) {
   using Real = typename Policy::Storage;
   checked(residuals, "residuals", diagonal.size(), residuals.columns);
-  check_length(eigenvalues, "eigenvalues", residuals.columns);
-  if (converged.size() > 0) check_length(converged, "converged", residuals.columns);
+  require_size(eigenvalues.size(), residuals.columns, "eigenvalues");
+  if (converged.size() > 0) require_size(converged.size(), residuals.columns, "converged");
   require(std::isfinite(floor) && floor > 0, "floor must be positive and finite");
   for_each_element(
       space, "psammos::planewave::precondition", diagonal.size(), residuals.columns,

@@ -1,7 +1,8 @@
 #include <psammos/core/gpu_queue.hpp>
+#include <psammos/core/traps.hpp>
 #include <tuple>
 
-#include "dense.hpp"
+#include "dense_eigen.hpp"
 
 // hipSOLVER offers rocSOLVER through cuSOLVER's interface.
 #ifdef KOKKOS_ENABLE_CUDA
@@ -24,6 +25,16 @@ namespace {
 void check(PSAMMOS_SOLVER(Status_t) status, const char* doing) {
   require(status == PSAMMOS_SOLVER_CONSTANT(STATUS_SUCCESS),
           "the dense eigensolver failed with status ", int(status), " while ", doing);
+}
+
+template <class Scalar>
+std::size_t workspace_length(std::size_t asked, [[maybe_unused]] std::size_t rows) {
+#ifdef KOKKOS_ENABLE_CUDA
+  return asked;
+#else
+  // hipSOLVER asks in bytes, and puts a vector of its own before them.
+  return divide_up(asked, sizeof(Scalar)) + rows;
+#endif
 }
 
 }  // namespace
@@ -61,6 +72,7 @@ bool DenseEigensolver<Scalar>::solve(const ExecutionSpace& space, Columns<Scalar
       std::get<which>(std::make_tuple(PSAMMOS_SOLVER(DnSsygvd), PSAMMOS_SOLVER(DnDsygvd),
                                       PSAMMOS_SOLVER(DnChegvd), PSAMMOS_SOLVER(DnZhegvd)));
   select_device(space);
+  const WithoutTraps without_traps;
   if (!library_) library_ = std::make_unique<Library>();
   Library& library = *library_;
   const auto call = [&](auto function, auto... rest) {
@@ -72,7 +84,8 @@ bool DenseEigensolver<Scalar>::solve(const ExecutionSpace& space, Columns<Scalar
   check(PSAMMOS_SOLVER(DnSetStream)(library.handle, stream_of(space)), "choosing a stream");
   int size = 0;
   check(call(measure, &size), "sizing its workspace");
-  reserve(space, "psammos::planewave::dense_workspace", library.workspace, size);
+  reserve(space, "psammos::planewave::dense_workspace", library.workspace,
+          workspace_length<Scalar>(size, a.rows));
   reserve(space, "psammos::planewave::dense_status", library.status, 1);
   check(call(routine, reinterpret_cast<Value*>(library.workspace.data()), size,
              library.status.data()),

@@ -4,7 +4,9 @@
 #define lapack_complex_double std::complex<double>
 #include <lapacke.h>
 
-#include "dense.hpp"
+#include <psammos/core/traps.hpp>
+
+#include "dense_eigen.hpp"
 
 namespace psammos::planewave::detail {
 
@@ -33,6 +35,7 @@ bool DenseEigensolver<Scalar>::solve(const ExecutionSpace& space, Columns<Scalar
     return status == 0;
   };
   wait_for(space);
+  const WithoutTraps without_traps;
   const auto n = lapack_int(a.rows);
   auto* matrix = reinterpret_cast<Value*>(a.data);
   auto* factor = reinterpret_cast<Value*>(b.data);
@@ -46,8 +49,13 @@ bool DenseEigensolver<Scalar>::solve(const ExecutionSpace& space, Columns<Scalar
   run(choose(LAPACKE_ssytrd, LAPACKE_dsytrd, LAPACKE_chetrd, LAPACKE_zhetrd), 'U', n, matrix,
       a.stride, eigenvalues, beside_diagonal.data(), reflectors.data());
   std::vector<Real> all(std::size_t(n) * n);
-  if (!run(choose(LAPACKE_sstedc, LAPACKE_dstedc, LAPACKE_sstedc, LAPACKE_dstedc), 'I', n,
-           eigenvalues, beside_diagonal.data(), all.data(), n))
+  // LAPACKE would read this size from a float, which rounds it down from n = 4096 on.
+  std::vector<Real> work(all.size() + std::size_t{4} * n + 1);
+  std::vector<lapack_int> index_work(std::size_t{5} * n + 3);
+  if (!run(choose(LAPACKE_sstedc_work, LAPACKE_dstedc_work, LAPACKE_sstedc_work,
+                  LAPACKE_dstedc_work),
+           'I', n, eigenvalues, beside_diagonal.data(), all.data(), n, work.data(),
+           lapack_int(work.size()), index_work.data(), lapack_int(index_work.size())))
     return false;
   std::vector<Value> vectors(all.begin(), all.begin() + std::size_t(n) * wanted);
   run(choose(LAPACKE_sormtr, LAPACKE_dormtr, LAPACKE_cunmtr, LAPACKE_zunmtr), 'L', 'U', 'N', n,

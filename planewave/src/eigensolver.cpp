@@ -111,7 +111,7 @@ class Davidson {
                          search_.block().slice(0, bands.size()));
     if (search_.size() + int(open.size()) > options_.depth * bands_) search_.restart();
     if (search_.grow(open)) return true;
-    if (search_.size() == bands_) return false;
+    if (search_.size() == bands_) return search_.polish();
     // A large space can turn dependent where the solutions alone do not.
     search_.restart();
     return search_.grow(open);

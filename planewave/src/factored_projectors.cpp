@@ -3,8 +3,8 @@
 #include "factored_projectors.hpp"
 
 #include <numeric>
-#include <psammos/core/monomials.hpp>
 #include <psammos/core/pack.hpp>
+#include <psammos/core/unroll.hpp>
 
 namespace psammos::planewave::detail {
 namespace {

@@ -2,8 +2,8 @@
 // with the species' real table: 60% of the arithmetic of a matrix product.
 #pragma once
 
-#include "dense.hpp"
 #include "projector_tables.hpp"
+#include "wave_space.hpp"
 
 namespace psammos::planewave::detail {
 

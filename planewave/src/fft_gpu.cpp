@@ -1,4 +1,5 @@
 #include <psammos/core/gpu_queue.hpp>
+#include <psammos/core/traps.hpp>
 #include <psammos/planewave/fft.hpp>
 
 #ifdef KOKKOS_ENABLE_CUDA
@@ -43,6 +44,7 @@ Fft<Real>::Fft(const FftShape& shape, Toward toward, Complex<Real>* /*from*/, Co
   const auto type =
       std::is_same_v<Real, double> ? PSAMMOS_FFT_CONSTANT(Z2Z) : PSAMMOS_FFT_CONSTANT(C2C);
   std::size_t workspace_bytes = 0;
+  const WithoutTraps without_traps;
   check(PSAMMOS_FFT(MakePlanMany)(plan_->handle, int(lengths.size()), lengths.data(),
                                   lengths.data(), in.stride, in.distance, lengths.data(),
                                   out.stride, out.distance, type, shape.count, &workspace_bytes),

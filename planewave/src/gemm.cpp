@@ -1,4 +1,6 @@
 #include <KokkosBlas3_gemm.hpp>
+#include <mutex>
+#include <psammos/core/traps.hpp>
 #include <psammos/planewave/elementwise.hpp>
 #include <psammos/planewave/gemm.hpp>
 
@@ -17,6 +19,16 @@ Matrix<T> view_of(const Columns<T>& matrix) {
                          Kokkos::ALL);
 }
 
+template <class Scalar>
+void scale_columns(const ExecutionSpace& space, Columns<Scalar> matrix, Scalar factor) {
+  for_each_element(
+      space, "psammos::planewave::scale_columns", matrix.rows, matrix.columns,
+      KOKKOS_LAMBDA(std::int64_t i, std::int64_t j) { matrix(i, j) *= factor; });
+}
+
+/// Kokkos Kernels has one handle for a GPU's BLAS, and sets its stream around each call.
+std::mutex handle_mutex;
+
 }  // namespace
 
 template <class Scalar>
@@ -27,10 +39,14 @@ void gemm(const ExecutionSpace& space, Op on_a, Op on_b, double alpha,
   // A rank may have no plane waves.
   if (a.rows == 0 || a.columns == 0) {
     if (beta == 0) zero_columns(space, c);
+    if (beta != 0 && beta != 1) scale_columns(space, c, Scalar(beta));
     return;
   }
   const char first[] = {char(on_a), '\0'};
   const char second[] = {char(on_b), '\0'};
+  std::unique_lock lock(handle_mutex, std::defer_lock);
+  if (on_gpu) lock.lock();
+  const WithoutTraps without_traps;
 #if KOKKOS_VERSION < 30700
   // This gemm takes no instance.
   wait_for(space);

@@ -102,7 +102,9 @@ void Hamiltonian<Policy>::apply(const ExecutionSpace& space, ConstBands<Policy> 
   psi = state.checked_input(psi);
   h_psi = checked(h_psi, "h_psi", psi.rows, psi.columns);
   if (s_psi.columns > 0) s_psi = checked(s_psi, "s_psi", psi.rows, psi.columns);
-  require(!overlap(psi, h_psi) && !overlap(psi, s_psi), "h_psi and s_psi must not overlap psi");
+  require(
+      !overlap(psi, h_psi) && !overlap(psi, s_psi) && !overlap(ConstBands<Policy>(h_psi), s_psi),
+      "psi, h_psi and s_psi must not overlap");
   if (state.local) {
     state.local->apply(space, state.kinetic, psi, h_psi);
   } else {
@@ -136,8 +138,8 @@ ProjectorDerivatives Hamiltonian<Policy>::projector_derivatives(const ExecutionS
                                                                 const Reals<Policy>& weights,
                                                                 const Reals<Policy>& eigenvalues) {
   psi = state_->checked_input(psi);
-  check_length(weights, "weights", psi.columns);
-  if (has_overlap()) check_length(eigenvalues, "eigenvalues", psi.columns);
+  require_size(weights.size(), psi.columns, "weights");
+  if (has_overlap()) require_size(eigenvalues.size(), psi.columns, "eigenvalues");
   if (!state_->projectors) return {};
   return state_->projectors->derivatives(space, psi, weights.data(), eigenvalues.data());
 }

@@ -38,7 +38,7 @@ LocalPotential<Policy>::~LocalPotential() = default;
 template <class Policy>
 double LocalPotential<Policy>::set_potential(const ExecutionSpace& space,
                                              const Reals<Policy>& potential) {
-  check_length(potential, "potential", points_);
+  require_size(potential.size(), points_, "potential");
   const double mean = sum_of(space, potential.data(), points_) / double(points_);
   require(std::isfinite(mean), "potential is not finite");
   // The transforms are not normalised.
@@ -50,7 +50,7 @@ double LocalPotential<Policy>::set_potential(const ExecutionSpace& space,
 template <class Policy>
 void LocalPotential<Policy>::apply(const ExecutionSpace& space, const Reals<Policy>& kinetic,
                                    ConstBands<Policy> psi, Bands<Policy> h_psi) {
-  if (kinetic.size() > 0) check_length(kinetic, "kinetic", rows_);
+  if (kinetic.size() > 0) require_size(kinetic.size(), rows_, "kinetic");
   stage_->apply(space, {gamma_only_, checked(psi, "psi", rows_, psi.columns),
                         checked(h_psi, "h_psi", rows_, psi.columns),
                         kinetic.size() > 0 ? kinetic.data() : nullptr, nullptr});
@@ -60,8 +60,8 @@ template <class Policy>
 void LocalPotential<Policy>::add_density(const ExecutionSpace& space, ConstBands<Policy> psi,
                                          const Reals<Policy>& weights, double scale,
                                          const DeviceArray<Real>& density) {
-  check_length(weights, "weights", psi.columns);
-  check_length(density, "density", points_);
+  require_size(weights.size(), psi.columns, "weights");
+  require_size(density.size(), points_, "density");
   stage_->add_density(
       space, {gamma_only_, checked(psi, "psi", rows_, psi.columns), {}, nullptr, weights.data()},
       scale, density.data());

@@ -1,6 +1,7 @@
 // The interface of the portable and the tuned local potential, and how both move bands.
 #pragma once
 
+#include "budget.hpp"
 #include "stick_layout.hpp"
 
 namespace psammos::planewave::detail {
@@ -107,14 +108,5 @@ template <class Policy>
 std::unique_ptr<LocalStage<Policy>> make_fused_local(const ExecutionSpace& space,
                                                      const Placement& placement,
                                                      const Options& options);
-
-/// How many units of `each` bytes fit beside `fixed` bytes, up to `wanted`. Throws if none does.
-inline std::int64_t within_budget(std::size_t budget, std::size_t fixed, std::size_t each,
-                                  std::int64_t wanted) {
-  require(budget >= fixed + each, "options.workspace_bytes is too small: it leaves ", budget,
-          " bytes for a step that needs ", fixed + each);
-  return std::int64_t(
-      smaller<std::size_t>(wanted, (budget - fixed) / larger<std::size_t>(each, 1)));
-}
 
 }  // namespace psammos::planewave::detail

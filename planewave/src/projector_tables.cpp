@@ -1,8 +1,9 @@
 #include "projector_tables.hpp"
 
+#include <algorithm>
 #include <numbers>
 #include <psammos/core/harmonics.hpp>
-#include <psammos/core/monomials.hpp>
+#include <psammos/core/unroll.hpp>
 
 #include <psammos/planewave/elementwise.hpp>
 
@@ -70,7 +71,9 @@ ProjectorTables::ProjectorTables(const ExecutionSpace& space, const PlaneWaves& 
   std::vector<double> numbers;
   std::vector<int> first_forms{0};
   for (std::size_t s = 0; s < input.shells.size(); ++s) {
+    const bool is_used = std::count(input.species.begin(), input.species.end(), int(s)) > 0;
     for (const ProjectorShell& shell : input.shells[s]) {
+      if (!is_used) break;
       require(0 <= shell.l && shell.l <= max_l, "atoms.shells[", s, "] has l = ", shell.l,
               ", not from 0 to ", max_l);
       require(shell.form.reaches(longest), "atoms.shells[", s,

@@ -37,7 +37,8 @@ struct ProjectorTables {
     return {std::cos(angle), -std::sin(angle)};
   }
 
-  KOKKOS_FUNCTION Complex<double> times_power_of_i(int form, const Complex<double>& value) const {
+  KOKKOS_FUNCTION Complex<double> times_power_of_minus_i(int form,
+                                                         const Complex<double>& value) const {
     const int l = angular_momenta(form);
     const Complex<double> turned =
         l % 2 == 0 ? value : Complex<double>(value.imag(), -value.real());

@@ -1,6 +1,6 @@
 #include "projectors.hpp"
 
-#include "local_stage.hpp"
+#include "budget.hpp"
 
 namespace psammos::planewave::detail {
 namespace {
@@ -46,8 +46,8 @@ void make_beta(const ExecutionSpace& space, const ProjectorTables& tables, int f
         const AtomEntry& atom = tables.atoms(first_atom + a);
         const Complex<double> phase = tables.phase(atom, g);
         for (int i = 0, form = atom.first_form; i < atom.count; ++i, ++form) {
-          beta(g, atom.first_projector - first_projector + i) =
-              Complex<Real>(tables.form_at(form, g).value * tables.times_power_of_i(form, phase));
+          beta(g, atom.first_projector - first_projector + i) = Complex<Real>(
+              tables.form_at(form, g).value * tables.times_power_of_minus_i(form, phase));
         }
       });
 }
@@ -74,7 +74,7 @@ void add_derivatives(const ExecutionSpace& space, const ProjectorTables& tables,
           Vector3 gradient{0, 0, 0};
           for (int i = 0, form = atom.first_form; i < atom.count; ++i, ++form) {
             const Complex<double> overlap =
-                Kokkos::conj(tables.times_power_of_i(form, phase)) *
+                Kokkos::conj(tables.times_power_of_minus_i(form, phase)) *
                 Complex<double>(partner(g, atom.first_projector - first_projector + i));
             total += tables.form_at(form, g).value * overlap;
             gradient = add(gradient, tables.form_at(form, g).gradient, overlap.real());
@@ -167,8 +167,13 @@ void Projectors<Real>::set_couplings(const ExecutionSpace& space, const std::vec
   };
   check(d, "d");
   if (!q.empty()) check(q, "q");
-  upload(space, "psammos::planewave::d", std::vector<Real>(d.begin(), d.end()), d_);
-  q_ = upload(space, "psammos::planewave::q", std::vector<Real>(q.begin(), q.end()), q_);
+  // Both or neither, since D with another q would give wrong numbers silently.
+  auto d_room = d_;
+  auto q_room = q_;
+  reserve(space, "psammos::planewave::d", d_room, d.size());
+  reserve(space, "psammos::planewave::q", q_room, q.size());
+  d_ = upload(space, "psammos::planewave::d", std::vector<Real>(d.begin(), d.end()), d_room);
+  q_ = upload(space, "psammos::planewave::q", std::vector<Real>(q.begin(), q.end()), q_room);
 }
 
 template <class Real>

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <limits>
 #include <tuple>
+#include <utility>
 
 #include "band_kernels.hpp"
+#include "dense_eigen.hpp"
 #include "split_hamiltonian.hpp"
 
 namespace psammos::planewave::detail {
@@ -122,6 +124,15 @@ class SearchSpace {
     set_diagonal(space_, matrix(projected_h, capacity_, size_), found_);
     set_diagonal(space_, matrix(projected_s, capacity_, size_));
     set_diagonal(space_, solutions());
+  }
+
+  /// Solves again in the basis of the solutions, which removes the error that badly conditioned
+  /// vectors have left. False if that has been done.
+  bool polish() {
+    if (std::exchange(polished_, true)) return false;
+    careful_ = true;
+    restart();
+    return true;
   }
 
   /// Puts H x in the block and S x in the spare one, for these solutions x.
@@ -243,6 +254,7 @@ class SearchSpace {
   int size_ = 0;
   /// Whether new vectors are made orthogonal to the space, and all solutions are found.
   bool careful_ = false;
+  bool polished_ = false;
   std::int64_t applications_ = 0;
   double application_seconds_ = 0;
   DeviceArray<Real> small_;

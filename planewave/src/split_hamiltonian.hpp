@@ -6,7 +6,7 @@
 #include <psammos/core/communicator.hpp>
 #include <psammos/planewave/hamiltonian.hpp>
 
-#include "dense.hpp"
+#include "wave_space.hpp"
 
 namespace psammos::planewave::detail {
 

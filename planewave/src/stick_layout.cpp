@@ -9,7 +9,7 @@ namespace {
 constexpr int longest_axis = 1 << 14;
 
 /// Points of the grid, and their opposites.
-struct Mirror {
+struct Opposites {
   int plane() const { return grid[0] * grid[1]; }
   int of_stick(int stick) const {
     return wrap(-(stick / grid[0]), grid[1]) * grid[0] + wrap(-(stick % grid[0]), grid[0]);
@@ -29,9 +29,9 @@ std::vector<bool> occupied_sticks(const Placement& placement) {
               double(grid[0]) * grid[1] * grid[2] <= std::numeric_limits<int>::max(),
           "grid must have from 1 to ", longest_axis,
           " points along each axis, and fewer than 2^31 in all");
-  const Mirror mirror{grid};
-  std::vector<bool> taken(std::size_t(mirror.plane()) * grid[2]);
-  std::vector<bool> occupied(mirror.plane());
+  const Opposites opposites{grid};
+  std::vector<bool> taken(std::size_t(opposites.plane()) * grid[2]);
+  std::vector<bool> occupied(opposites.plane());
   for (std::size_t row = 0; row < placement.map.size(); ++row) {
     const int point = placement.map[row];
     if (point < 0) continue;
@@ -39,9 +39,9 @@ std::vector<bool> occupied_sticks(const Placement& placement) {
             taken.size(), " points");
     require(!taken[point], "map[", row, "] repeats an earlier G",
             placement.gamma_only ? " or its opposite" : "");
-    for (const int each : {point, placement.gamma_only ? mirror.of_point(point) : point}) {
+    for (const int each : {point, placement.gamma_only ? opposites.of_point(point) : point}) {
       taken[each] = true;
-      occupied[each % mirror.plane()] = true;
+      occupied[each % opposites.plane()] = true;
     }
   }
   return occupied;
@@ -66,7 +66,7 @@ void find_columns(const std::vector<bool>& occupied, StickLayout& layout) {
 /// Numbers the sticks in the order of the planes' rows. With Gamma-only storage the second half
 /// of each tile holds the opposites of the first.
 std::vector<int> number_sticks(const std::vector<bool>& occupied, StickLayout& layout) {
-  const Mirror mirror{layout.grid};
+  const Opposites opposites{layout.grid};
   const int run = layout.gamma_only ? layout.tile / 2 : layout.tile;
   std::vector<int> number(occupied.size(), -1);
   int count = 0;
@@ -75,7 +75,7 @@ std::vector<int> number_sticks(const std::vector<bool>& occupied, StickLayout& l
       const int stick = y * layout.grid[0] + (layout.first_x + column) % layout.grid[0];
       if (occupied[stick] && number[stick] < 0) {
         const int place = count / run * layout.tile + count % run;
-        if (layout.gamma_only) number[mirror.of_stick(stick)] = place + run;
+        if (layout.gamma_only) number[opposites.of_stick(stick)] = place + run;
         number[stick] = place;
         ++count;
       }
@@ -94,7 +94,7 @@ StickLayout::StickLayout(const Placement& placement, int tile_size)
   find_columns(occupied, *this);
   const std::vector<int> number = number_sticks(occupied, *this);
 
-  const Mirror mirror{grid};
+  const Opposites opposites{grid};
   std::vector<std::vector<Wave>> by_tile(tiles);
   for (int row = 0; row < int(placement.map.size()); ++row) {
     const int point = placement.map[row];
@@ -102,10 +102,10 @@ StickLayout::StickLayout(const Placement& placement, int tile_size)
       by_tile[row % tiles].push_back({row, -1, 0, -1, 0});
       continue;
     }
-    const int opposite = gamma_only ? mirror.of_point(point) : point;
-    const auto line = [&](int of) { return std::int16_t(number[of % mirror.plane()] % tile); };
-    const auto z = [&](int of) { return std::int16_t(of / mirror.plane()); };
-    by_tile[number[point % mirror.plane()] / tile].push_back(
+    const int opposite = gamma_only ? opposites.of_point(point) : point;
+    const auto line = [&](int of) { return std::int16_t(number[of % opposites.plane()] % tile); };
+    const auto z = [&](int of) { return std::int16_t(of / opposites.plane()); };
+    by_tile[number[point % opposites.plane()] / tile].push_back(
         {row, line(point), z(point), line(opposite), z(opposite)});
   }
   tile_starts.push_back(0);

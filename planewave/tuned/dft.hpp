@@ -2,7 +2,7 @@
 #pragma once
 
 #include <psammos/core/matrix_tile.hpp>
-#include <psammos/core/monomials.hpp>
+#include <psammos/core/unroll.hpp>
 #include <psammos/planewave/columns.hpp>
 
 namespace psammos::planewave::detail::tuned {

@@ -41,6 +41,7 @@ class FusedLocal final : public LocalStage<Policy> {
     for (const int length : layout.grid) {
       if (radices_of(length).empty() || stick_scratch(length, 2) > budget) return nullptr;
     }
+    if (sizeof(Value) * slab_alignment * layout.grid[1] > budget) return nullptr;
     return std::make_unique<FusedLocal>(space, layout,
                                         ShapeSearch<Real>(Machine::lanes, budget, capacity),
                                         options.workspace_bytes);

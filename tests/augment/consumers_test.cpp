@@ -127,7 +127,12 @@ TEST_CASE("the fused density and D agree with the stored Q(G)", "[augment][sanit
 
 TEST_CASE("shares of G add up to the whole", "[augment]") {
   const Problem whole(7, Sphere::half, 40000);
+  const auto shear_of = [](const Problem& problem) {
+    Problem::Setup setup(problem);
+    return setup.augmentation.stress({}, setup.columns(setup.packed), setup.potential.view())[0][1];
+  };
   double sum = 0;
+  double shear = 0;
   for (const auto& [first, count] : {std::array{0, 0}, {0, 12345}, {12345, 27655}}) {
     Problem share = whole;
     share.vectors.assign(whole.vectors.begin() + first, whole.vectors.begin() + first + count);
@@ -135,8 +140,10 @@ TEST_CASE("shares of G add up to the whole", "[augment]") {
     for (int i = 0; i < count * components; ++i)
       share.potential.values[i] = whole.potential(first + i % count, i / count);
     sum += share.energy();
+    shear += shear_of(share);
   }
   CHECK_THAT(sum, WithinRel(whole.energy(), 1e-11));
+  CHECK_THAT(shear, WithinRel(shear_of(whole), 1e-10));
 }
 
 TEST_CASE("augmentation forces and stress match finite differences", "[augment][sanitizer]") {

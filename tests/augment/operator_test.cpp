@@ -123,11 +123,15 @@ TEST_CASE("any range of G gives that part of Q(G)", "[augment]") {
   for (std::size_t i = 0; i < numbers.size(); ++i) vectors[i / 3][int(i % 3)] = 3 * numbers[i];
   const Analytic set(vectors, 50);
   const Species species = set.species({0, 0, 1, 1, 2, 2, 3, 3});
-  const Dense whole = set.q(species);
+  const bool derivative = GENERATE(false, true);
+  const Dense whole = set.q(species, derivative ? 1 : -1);
   const std::size_t first = GENERATE(0, 37);
   const std::size_t count = GENERATE(0, 1, 113);
   const Dense part = read_q(whole.rows, count, [&](Columns<double> result) {
-    compute_q({}, species.pairs, set.g, species.values, result, std::int64_t(first));
+    const auto start = std::int64_t(first);
+    derivative ? compute_q_derivative({}, species.pairs, set.g, species.values, species.slopes, 1,
+                                      result, start)
+               : compute_q({}, species.pairs, set.g, species.values, result, start);
   });
   CHECK(std::equal(part.values.begin(), part.values.end(),
                    whole.values.begin() + first * whole.rows));

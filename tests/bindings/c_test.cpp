@@ -5,7 +5,11 @@
 #include <psammos/planewave/elementwise.hpp>
 
 #include "augment/analytic.hpp"
+#include "embedding/workloads.hpp"
 #include "md_reduce/system.hpp"
+#if PSAMMOS_ON_GPU
+#include <psammos/core/gpu_queue.hpp>
+#endif
 
 namespace psammos::test {
 namespace {
@@ -27,7 +31,7 @@ class Caller {
  public:
   Caller() : place_(GENERATE(Place::host, Place::misaligned_host, Place::device)) {
     ok(psammos_initialize(-1));
-    ok(psammos_context_create(nullptr, 1, &context));
+    ok(psammos_context_create(stream(), 1, &context));
   }
   Caller(const Caller&) = delete;
   Caller& operator=(const Caller&) = delete;
@@ -64,6 +68,14 @@ class Caller {
   psammos_context context{};
 
  private:
+  void* stream() const {
+#if PSAMMOS_ON_GPU
+    if (place_ != Place::host) return stream_of(space_);
+#endif
+    return nullptr;
+  }
+
+  [[maybe_unused]] ExecutionSpace space_ = own_instance();
   Place place_;
   std::list<std::vector<char>> host_;
   std::list<DeviceArray<char>> device_;

@@ -67,34 +67,28 @@ void check_moves(const Probe& probe, const Source& source, std::size_t scratch_b
     REQUIRE(out[i] == in[source(i, i % Machine::lanes)]);
 }
 
-enum class Move { broadcast, down, exclusive_or };
+enum class Move { broadcast, exclusive_or };
 
 struct Shuffle {
   template <class Machine>
   PSAMMOS_LANE_FUNCTION double at(const double* in, int index, double* /*total*/) const {
     const double value = Machine::load_read_only(in + index);
     if (move == Move::broadcast) return Machine::shuffle(value, amount);
-    if (move == Move::down) return Machine::shuffle_down(value, amount);
     return in[Machine::shuffle_xor(index, amount)];
   }
   Move move;
   int amount;
 };
 
-/// Reverses the threads of a group, or of the team, through scratch memory.
+/// Reverses the threads of the team through scratch memory.
 struct Reverse {
   template <class Machine>
   PSAMMOS_LANE_FUNCTION double at(const double* in, int index, double* /*total*/) const {
     double* slots = Machine::scratch() + first_slot;
     slots[Machine::thread()] = in[index];
-    if (whole_team) {
-      Machine::sync_team();
-    } else {
-      Machine::sync_lanes();
-    }
-    return slots[Machine::thread() ^ ((whole_team ? groups : 1) * Machine::lanes - 1)];
+    Machine::sync_team();
+    return slots[Machine::thread() ^ (groups * Machine::lanes - 1)];
   }
-  bool whole_team;
   std::size_t first_slot;
 };
 
@@ -136,8 +130,6 @@ TEMPLATE_LIST_TEST_CASE("shuffles move values between lanes", "[core][machine]",
   for (const int amount : {1, 5, lanes / 2, lanes - 1}) {
     check_moves<TestType>(Shuffle{Move::broadcast, amount},
                           [&](int i, int lane) { return i - lane + amount; });
-    check_moves<TestType>(Shuffle{Move::down, amount},
-                          [&](int i, int lane) { return lane + amount < lanes ? i + amount : i; });
     check_moves<TestType>(Shuffle{Move::exclusive_or, amount},
                           [&](int i, int) { return i ^ amount; });
   }
@@ -148,9 +140,8 @@ TEMPLATE_LIST_TEST_CASE("barriers order scratch memory up to its limit", "[core]
   constexpr int threads = groups * TestType::lanes;
   const std::size_t limit = TestType::Queue::scratch_limit(ExecutionSpace());
   CHECK(limit >= 48 << 10);
-  check_moves<TestType>(Reverse{false, 0}, [](int i, int) { return i ^ (TestType::lanes - 1); });
   check_moves<TestType>(
-      Reverse{true, limit / sizeof(double) - threads}, [](int i, int) { return i ^ (threads - 1); },
+      Reverse{limit / sizeof(double) - threads}, [](int i, int) { return i ^ (threads - 1); },
       limit);
 }
 

@@ -176,7 +176,7 @@ TEST_CASE("bad input to psammos-grid gives one line and keeps the output", "[dri
   check_refuses(start + "--basis Q=two", "'Q' is not an element");
   check_refuses(start + "--basis two --cutoff -1", "cutoff must be positive");
   check_refuses(start + "--basis two --potential small.cube", "does not cover one period");
-  check_refuses(start + "--basis two --potential out", "would overwrite the input");
+  check_refuses(start + "--basis two --potential out", "is also an input");
   check_refuses(start, "--basis is required");
   check_refuses("replay cut.task", "cut.task:");
 }

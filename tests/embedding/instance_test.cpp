@@ -14,14 +14,6 @@ using Catch::Matchers::Equals;
 /// Kokkos 3.4 reports no fences, and not the instance of every kernel.
 constexpr bool reports_instances = KOKKOS_VERSION >= 30500;
 
-ExecutionSpace own_instance() {
-#if PSAMMOS_ON_GPU && KOKKOS_VERSION >= 40000
-  return Kokkos::Experimental::partition_space(ExecutionSpace(), std::vector{1, 1})[0];
-#else
-  return {};
-#endif
-}
-
 /// The labels of the events that are not on `space`.
 std::string elsewhere(const std::vector<Event>& events, const ExecutionSpace& space) {
   std::string labels;

@@ -153,6 +153,14 @@ auto all_workloads() {
 
 }  // namespace
 
+ExecutionSpace own_instance() {
+#if PSAMMOS_ON_GPU && KOKKOS_VERSION >= 40000
+  return Kokkos::Experimental::partition_space(ExecutionSpace(), std::vector{1, 1})[0];
+#else
+  return {};
+#endif
+}
+
 std::vector<std::string> workload_names() {
   std::vector<std::string> names;
   for (const auto& entry : all_workloads()) names.push_back(entry.first);

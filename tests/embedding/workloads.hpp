@@ -14,6 +14,9 @@ struct Workload {
   std::function<void()> step;
 };
 
+/// On a new stream, where there are streams.
+ExecutionSpace own_instance();
+
 std::vector<std::string> workload_names();
 Workload make_workload(const ExecutionSpace& space, const std::string& name);
 

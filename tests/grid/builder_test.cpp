@@ -1,4 +1,5 @@
 #include <functional>
+#include <future>
 #include <map>
 
 #include "grid/overlap.hpp"
@@ -61,6 +62,37 @@ TEST_CASE("a built list gives the analytic overlaps", "[grid][builder]") {
     system.kinds = {0, 1};
     CHECK(overlap_error(system, {.accuracy = 1e-12}) < 1e-8);
   }
+}
+
+TEST_CASE("a realistic list gives the same results time after time", "[grid][builder]") {
+  const ExecutionSpace space;
+  Recording input{build_task_list(drivers::water_box(2), {.cutoff = 60, .accuracy = 1e-6}), {}, {}};
+  drivers::complete_inputs(input);
+  const Results expected = run_calls(input);
+  Plan plan(space, input.list);
+  const Values density = upload(space, "density", input.density);
+  const Grids potential = drivers::upload_grids(space, input.potential);
+  const Grids grids = plan.make_grids(space);
+  const Values matrix = plan.make_matrix(space);
+  for (int round = 0; round < (on_gpu ? 100 : 5); ++round) {
+    plan.collocate(space, density, grids);
+    plan.integrate(space, potential, matrix);
+    for (std::size_t l = 0; l < grids.size(); ++l)
+      REQUIRE(relative_difference(download(space, grids[l]), expected.grids[l]) < 1e-13);
+    REQUIRE(relative_difference(download(space, matrix), expected.matrix) < 1e-13);
+  }
+}
+
+TEST_CASE("host threads may read basis sets and build lists at once", "[grid][threads]") {
+  const auto radii = [] {
+    Numbers found;
+    for (const Task& task : build_task_list(drivers::water_box(2)).tasks)
+      found.push_back(task.radius);
+    return found;
+  };
+  std::vector<std::future<Numbers>> threads(4);
+  for (auto& thread : threads) thread = std::async(std::launch::async, radii);
+  for (auto& thread : threads) CHECK(thread.get() == radii());
 }
 
 TEST_CASE("levels follow the cut-offs", "[grid][builder]") {

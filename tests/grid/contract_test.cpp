@@ -132,6 +132,23 @@ TEST_CASE("a rotated cell gives what the aligned one does", "[grid]") {
   CHECK(relative_difference(rotated.grids[0], aligned.grids[0]) < 1e-12);
 }
 
+TEST_CASE("blocks may lie beyond 2^31 elements", "[grid][large]") {
+  const ExecutionSpace space;
+  Recording input = random_input({});
+  const Results expected = run_calls(input);
+  const std::int64_t far = (std::int64_t{1} << 31) + 5;
+  for (std::int64_t& offset : input.list.block_offsets) offset += far;
+  Plan plan(space, input.list);
+  // Only the blocks are ever touched.
+  const Values density = allocate<double>(space, "far", plan.matrix_size());
+  Values blocks(density.data() + far, plan.matrix_size() - far);
+  input.density.resize(blocks.size());
+  upload(space, "blocks", input.density, blocks);
+  const Grids grids = plan.make_grids(space);
+  plan.collocate(space, density, grids);
+  CHECK(relative_difference(download(space, grids[0]), expected.grids[0]) < 1e-13);
+}
+
 TEST_CASE("a task is skipped when twice its radius is below the largest step", "[grid]") {
   Recording input = random_input({.tasks = 1});
   Task& task = input.list.tasks[0];

@@ -73,6 +73,16 @@ TEST_CASE("forces and virial match finite differences", "[grid]") {
   CHECK(relative_difference(results.virial, virial) < 1e-8);
 }
 
+TEST_CASE("forces and virial match finite differences at the highest l", "[grid]") {
+  const Recording input = smooth_input(Cell::triclinic, 7, 7);
+  const Results results = run_calls(input, {}, Operator::dadb);
+  const auto slope = [&](const auto& change, int i, int j) {
+    return derivative([&](double h) { return energy_of(change(input, i, j, h), Operator::dadb); });
+  };
+  CHECK_THAT(results.forces[1], WithinRel(slope(with_atom_moved, 0, 1), 1e-7));
+  CHECK_THAT(results.virial[2], WithinRel(-slope(strained, 0, 2), 1e-7));
+}
+
 TEST_CASE("forces and virial can be had alone", "[grid][sanitizer]") {
   const ExecutionSpace space;
   const Recording input = smooth_input(Cell::triclinic, 2, 3);

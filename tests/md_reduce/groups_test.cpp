@@ -17,7 +17,8 @@ std::vector<int> many_sizes() {
 }  // namespace
 
 TEST_CASE("centres are the same on each engine's arrays", "[md_reduce][sanitizer]") {
-  System system({1, 3, 40, 5000}, 3000, -100);
+  const int drift = GENERATE(-100, 900);
+  System system({1, 3, 40, 5000}, 3000, drift);
   const int n = system.count;
   Groups groups = system.groups({.host_visible = true});
   const auto check = [&](const Atoms& atoms) {
@@ -33,10 +34,11 @@ TEST_CASE("centres are the same on each engine's arrays", "[md_reduce][sanitizer
   };
   const auto negated = [&](int atom, int axis) { return -system.image(atom, axis); };
   const auto bytes = table_of<signed char, Kokkos::LayoutRight>(n, negated);
-  check({{column(system.positions, 0), column(system.positions, 1), column(system.positions, 2)},
-         array_of<float>(n, System::mass),
-         {ImageSign::namd, column(bytes, 0), column(bytes, 1), column(bytes, 2)},
-         plain.cell});
+  if (drift < 128)
+    check({{column(system.positions, 0), column(system.positions, 1), column(system.positions, 2)},
+           array_of<float>(n, System::mass),
+           {ImageSign::namd, column(bytes, 0), column(bytes, 1), column(bytes, 2)},
+           plain.cell});
   check(
       {plain.positions, plain.masses, {ImageSign::namd, table_of<short>(n, negated)}, plain.cell});
   check({plain.positions,
@@ -53,8 +55,9 @@ TEST_CASE("centres are the same on each engine's arrays", "[md_reduce][sanitizer
   };
   const auto rows = table_of<double, Kokkos::LayoutRight>(
       n, [&](int atom, int axis) { return system.position(atom, axis); });
-  check({rows, plain.masses, Images::packed(ImageSign::lammps, array_of<int>(n, packed(10, 1))),
-         plain.cell});
+  if (drift < 512)
+    check({rows, plain.masses, Images::packed(ImageSign::lammps, array_of<int>(n, packed(10, 1))),
+           plain.cell});
   check({rows, plain.masses,
          Images::packed(ImageSign::namd, array_of<std::int64_t>(n, packed(21, -1))), plain.cell});
   check({table_of<double>(n, [&](int atom, int axis) { return system.unwrapped(atom, axis); }),
@@ -218,10 +221,16 @@ TEST_CASE("a bad group is named", "[md_reduce][errors]") {
   const auto massless = array_of<double>(6, [](int atom) { return atom < 2 ? 0 : 1; });
   restraints.apply({}, {atoms.positions, massless, atoms.images, atoms.cell}, forces);
   CHECK(download({}, DeviceArray<double>(forces.data(), 18)) == Numbers(18));
-  CHECK_THAT(error_of([&] { groups.compute_centres({}, atoms); }),
+  CHECK_THAT(error_of([&] { groups.compute_gyration({}, atoms); }),
              ContainsSubstring("group 'head' has no centre"));
   groups.compute_centres({}, atoms);
   CHECK(groups.host_centres({})[0].mass == 2.25);
+  CHECK_THAT(error_of([&] { groups.host_gyrations({}); }),
+             ContainsSubstring("compute_gyration first"));
+  const auto cancelling = upload({}, "", Numbers{1, 1, 0.1, 0.2, -0.3, 1});
+  groups.compute_gyration({}, {atoms.positions, cancelling, atoms.images, atoms.cell});
+  CHECK_THAT(error_of([&] { groups.wait({}); }), ContainsSubstring("group 'tail' has no centre"));
+  const WithoutTraps without_traps;
   system.wrapped[9] = NAN;
   groups.compute_centres({}, system.atoms());
   CHECK_THAT(error_of([&] { groups.host_centres({}); }),

@@ -2,6 +2,7 @@
 #include <catch2/catch_template_test_macros.hpp>
 #include <numbers>
 #include <psammos/planewave/blocks.hpp>
+#include <psammos/planewave/gemm.hpp>
 
 #include "planewave/model.hpp"
 
@@ -73,6 +74,16 @@ TEMPLATE_TEST_CASE("the building blocks follow their formulas", "[planewave]", S
   precondition<TestType>(space, on_device<Real>(diagonal), on_device<Real>(energies), output.whole,
                          upload<int>(space, "converged", {0, 1, 0}), 1.5);
   CHECK(relative_difference(output.read(), residuals) < tolerance);
+}
+
+TEST_CASE("a product over no plane waves scales the result", "[planewave]") {
+  const double beta = GENERATE(0.0, 1.0, -2.0);
+  Dense expected = random_matrix(2, 3, 1);
+  const OnDevice<double> c(expected);
+  gemm<Complex<double>>({}, Op::adjoint, Op::plain, 1, {nullptr, 0, 2, 0}, {nullptr, 0, 3, 0}, beta,
+                        c.view());
+  for (auto& value : expected.values) value *= beta;
+  CHECK(c.read().values == expected.values);
 }
 
 TEST_CASE("bands may lie more than 2^31 elements apart", "[planewave][large]") {

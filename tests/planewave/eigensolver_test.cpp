@@ -98,10 +98,11 @@ TEST_CASE("single-precision early iterations end at full accuracy", "[planewave]
 TEST_CASE("the solver recovers from a dependent search space", "[planewave][solver]") {
   const Model model(Kind::k_point, true);
   const std::size_t size = model.waves.miller.size();
-  // The search space would outgrow the whole space, and all the starting vectors are the same.
+  // The search space would outgrow the whole space, from starting vectors that are all the same
+  // or that become dependent only on the way.
   const std::size_t bands = GENERATE_COPY(size / 2, size - 1, size);
-  Dense start(size, bands);
-  start.values.assign(size * bands, 1);
+  Dense start = model.random_bands(bands);
+  if (GENERATE(false, true)) start.values.assign(size * bands, 1);
   const OnDevice<double> psi(start);
   auto hamiltonian = model.hamiltonian<DoublePrecision>();
   const Solution solution = solve({}, hamiltonian, psi.view(), {.tolerance = 1e-10, .depth = 4});

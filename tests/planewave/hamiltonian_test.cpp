@@ -221,6 +221,10 @@ TEST_CASE("the Hamiltonian names a bad argument", "[planewave][errors]") {
              ContainsSubstring("h_psi has 3 columns"));
   CHECK_THAT(error_of([&] { hamiltonian.apply({}, psi.view(), psi.view()); }),
              ContainsSubstring("must not overlap"));
+  const OnDevice<double> both(model.random_bands(2));
+  CHECK_THAT(error_of([&] { hamiltonian.apply({}, psi.view(), both.view(), both.view()); }),
+             ContainsSubstring("must not overlap"));
+  CHECK(hamiltonian.is_tuned() == Options().tuned);
   CHECK_THAT(error_of([&] { hamiltonian.project({}, psi.view(), low.view()); }),
              ContainsSubstring("projections has 5 rows"));
 }

@@ -150,6 +150,16 @@ TEMPLATE_TEST_CASE("small budgets change nothing in the local potential",
   each.check_fused<TestType>({.workspace_bytes = 300 << 10});
 }
 
+TEST_CASE("the fused kernels decline columns that do not fit on the chip", "[planewave][local]") {
+  const Case each({30, 60, 18}, false, 1);
+  const Options options{.scratch_bytes = 3 << 10};
+#if PSAMMOS_ON_GPU
+  CHECK_FALSE(LocalPotential<DoublePrecision>({}, each.placement, options).is_tuned());
+#else
+  CHECK(make_emulated_local(each.placement, options) == nullptr);
+#endif
+}
+
 /// Only double precision is emulated.
 using FusedPrecisions =
     std::conditional_t<on_gpu, std::tuple<SinglePrecision, MixedPrecision, DoublePrecision>,

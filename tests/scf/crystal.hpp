@@ -42,8 +42,9 @@ struct Crystal {
          << electrons << " /\nATOMIC_SPECIES\nX\"1 1 x.upf\nK_POINTS " << k_points
          << "\nCELL_PARAMETERS bohr\n";
     for (const Vector3& a : cell) text << a[0] << ' ' << a[1] << ' ' << a[2] << '\n';
-    text << "ATOMIC_POSITIONS bohr\nX\"1 0 0 0\nX\"1 " << second[0] << ' ' << second[1] << ' '
-         << second[2] << '\n';
+    text << "ATOMIC_POSITIONS bohr\n";
+    for (const Vector3& r : {first, second})
+      text << "X\"1 " << r[0] << ' ' << r[1] << ' ' << r[2] << '\n';
     return text.str();
   }
 
@@ -57,6 +58,7 @@ struct Crystal {
   std::string smearing = "mv";
   std::string k_points = "crystal\n1\n0.1 0.2 0.3 1";
   Matrix3 cell{{{5.1, 0.2, 0.1}, {-0.3, 5.6, 0.4}, {0.2, 0.1, 6.2}}};
+  Vector3 first{};
   Vector3 second{2.1, 2.4, 2.9};
 };
 

@@ -8,6 +8,7 @@
 
 #include <psammos/core/error.hpp>
 #include <psammos/core/kokkos.hpp>
+#include <psammos/core/traps.hpp>
 
 #include "support/numbers.hpp"
 #if PSAMMOS_ENABLE_GRID
@@ -28,9 +29,10 @@ using drivers::Results;
 using drivers::run_calls;
 #endif
 
-/// The message of the psammos::Error that `action` throws.
+/// The message of the psammos::Error that `action` throws. Its input may hold a NaN.
 template <class Action>
 std::string error_of(const Action& action) {
+  const WithoutTraps without_traps;
   try {
     action();
   } catch (const Error& error) {

@@ -58,7 +58,6 @@ struct EmulatedMachine {
   static int lane() { return thread() % Lanes; }
   static double* scratch() { return emulator::scratch(); }
   static void sync_team() { emulator::sync_team(); }
-  static void sync_lanes() { emulator::exchange({}); }
   static void atomic_add(double* address, double value) { *address += value; }
 
   template <class T>
@@ -68,10 +67,6 @@ struct EmulatedMachine {
   template <class T>
   static T shuffle(T value, int source) {
     return T(emulator::exchange({{}, double(value)})[source].b);
-  }
-  template <class T>
-  static T shuffle_down(T value, int distance) {
-    return shuffle(value, lane() + distance < Lanes ? lane() + distance : lane());
   }
   template <class T>
   static T shuffle_xor(T value, int mask) {

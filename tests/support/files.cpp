@@ -1,7 +1,5 @@
 #include "support/files.hpp"
 
-#include <sys/wait.h>
-
 #include <catch2/catch_test_macros.hpp>
 #include <cstdlib>
 #include <fstream>
@@ -31,7 +29,7 @@ fs::path setting(const char* variable) {
   return fs::absolute(value);
 }
 
-fs::path build_folder() { return fs::read_symlink("/proc/self/exe").parent_path().parent_path(); }
+fs::path build_folder() { return drivers::program_folder().parent_path(); }
 
 std::string on_ranks(int count, const char* launcher) {
   // Open MPI 4 and 5 must be told that it may run as root, and on fewer cores than ranks.
@@ -40,29 +38,6 @@ std::string on_ranks(int count, const char* launcher) {
       "OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe "
       "OMPI_MCA_mpi_yield_when_idle=1 timeout 600 ",
       setting(launcher), " -n ", count, ' ');
-}
-
-TemporaryFolder::TemporaryFolder() {
-  std::string name = (fs::temp_directory_path() / "psammos-XXXXXX").string();
-  require(mkdtemp(name.data()) != nullptr, "cannot make ", name);
-  path_ = name;
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
-
-fs::path TemporaryFolder::write(const std::string& name, const std::string& contents) const {
-  std::ofstream(path_ / name, std::ios::binary) << contents;
-  return path_ / name;
-}
-
-Outcome TemporaryFolder::run(const std::string& command) const {
-  const int status = std::system(concat("cd ", path_, " && PATH=", build_folder() / "bin",
-                                        ":\"$PATH\" && (", command, ") >.output 2>&1")
-                                     .c_str());
-  return {WEXITSTATUS(status), contents_of(path_ / ".output")};
 }
 
 }  // namespace psammos::test

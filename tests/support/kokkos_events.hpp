@@ -23,7 +23,8 @@ struct Events {
 /// Call before Kokkos starts. It would otherwise fence around every kernel, on a tool's behalf.
 void prepare_for_events();
 
-Events events_in(const std::function<void()>& action);
+/// That one of psammos's allocations, counted from 0, throws std::bad_alloc.
+Events events_in(const std::function<void()>& action, int failing_allocation = -1);
 
 inline std::string allocations_in(const std::function<void()>& action) {
   return events_in(action).allocations;

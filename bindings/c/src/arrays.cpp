@@ -3,7 +3,7 @@
 namespace psammos::c {
 namespace {
 
-/// The lowest int has nothing below it, and is as wrong as it is.
+/// A negative index is refused later, and stays as it is so that it cannot overflow.
 KOKKOS_FUNCTION int from_zero(int index, int base) { return index < 0 ? index : index - base; }
 
 }  // namespace

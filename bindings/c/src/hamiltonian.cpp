@@ -147,7 +147,8 @@ int psammos_hamiltonian_set_potential(psammos_hamiltonian hamiltonian, const dou
 int psammos_hamiltonian_apply(psammos_hamiltonian hamiltonian, int bands, int stride,
                               const double* psi, double* h_psi, double* s_psi) {
   return with(__func__, hamiltonian, [&](HamiltonianObject& object, Arrays& arrays) {
-    require(bands == 0 || (psi != h_psi && psi != s_psi), "h_psi and s_psi must not overlap psi");
+    require(bands == 0 || (psi != h_psi && psi != s_psi && (s_psi == nullptr || h_psi != s_psi)),
+            "psi, h_psi and s_psi must not overlap");
     const auto input = object.input(arrays, psi, bands, stride);
     const auto h = object.output(arrays, h_psi, bands, stride, "h_psi");
     const auto s = object.output(arrays, s_psi, s_psi == nullptr ? 0 : bands, stride, "s_psi");

@@ -35,7 +35,8 @@ class Augmentation {
   /// One square matrix per atom, as Hamiltonian::set_couplings takes them.
   std::vector<double> unpack(const std::vector<double>& packed) const;
 
-  /// matrices += weight Re conj(projection_i) projection_j, over the bands
+  /// matrices += weight Re conj(projection_i) projection_j, over the bands, for ultrasoft atoms
+  /// alone
   void add_density_matrices(const ExecutionSpace& space, Columns<const Value> projections,
                             const DeviceArray<const double>& weights,
                             const DeviceArray<double>& matrices) const;

@@ -154,7 +154,8 @@ int psammos_augmentation_add_species(psammos_augmentation augmentation, int radi
 int psammos_augmentation_set_atoms(psammos_augmentation augmentation, int atoms, const int* species,
                                    const double* positions);
 
-/** Q for `count` G-vectors from `first` on, as (pair, 2 count): real parts, then imaginary. */
+/** Q for `count` G-vectors from `first` on, as (pair, 2, count): for each G, the real parts of all
+ * pairs and then their imaginary parts. */
 int psammos_augmentation_compute_q(psammos_augmentation augmentation, int species, int first,
                                    int count, double* q);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <locale>
 #include <sstream>
 #include <stdexcept>
@@ -30,6 +31,12 @@ template <class... Parts>
 template <class... Parts>
 void require(bool condition, const Parts&... message) {
   if (!condition) fail(message...);
+}
+
+/// Throws unless an argument has at least the `needed` elements.
+template <class... Name>
+void require_size(std::size_t size, std::int64_t needed, const Name&... name) {
+  require(std::int64_t(size) >= needed, name..., " has ", size, " elements but needs ", needed);
 }
 
 }  // namespace psammos

@@ -38,15 +38,9 @@ struct Gpu {
   // All lanes must reach a call of the functions below. With a `source` that is the same in all
   // lanes, shuffle is a broadcast.
 #ifdef KOKKOS_ENABLE_CUDA
-  PSAMMOS_LANE_FUNCTION static void sync_lanes() { __syncwarp(); }
-
   template <class T>
   PSAMMOS_LANE_FUNCTION static T shuffle(T value, int source) {
     return __shfl_sync(~0U, value, source);
-  }
-  template <class T>
-  PSAMMOS_LANE_FUNCTION static T shuffle_down(T value, int distance) {
-    return __shfl_down_sync(~0U, value, distance);
   }
   template <class T>
   PSAMMOS_LANE_FUNCTION static T shuffle_xor(T value, int mask) {
@@ -57,19 +51,9 @@ struct Gpu {
     atomicAdd(address, value);
   }
 #else
-  PSAMMOS_LANE_FUNCTION static void sync_lanes() {
-    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
-    __builtin_amdgcn_wave_barrier();
-    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
-  }
-
   template <class T>
   PSAMMOS_LANE_FUNCTION static T shuffle(T value, int source) {
     return __shfl(value, source);
-  }
-  template <class T>
-  PSAMMOS_LANE_FUNCTION static T shuffle_down(T value, int distance) {
-    return __shfl_down(value, distance);
   }
   template <class T>
   PSAMMOS_LANE_FUNCTION static T shuffle_xor(T value, int mask) {

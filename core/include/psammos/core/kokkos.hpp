@@ -1,4 +1,4 @@
-// The Kokkos types that psammos works with, and all that differs between Kokkos 3.4 and 5.
+// The Kokkos types that psammos works with, the same from Kokkos 3.4 to 5.
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -45,8 +45,13 @@ inline constexpr const char* threads_argument =
 /// The host threads behind `space`; 1 for a GPU.
 inline int host_threads(const ExecutionSpace& space) { return on_gpu ? 1 : space.concurrency(); }
 
+/// Throws inside an OpenMP parallel region, or on a thread that did not start Kokkos, if Kokkos 3
+/// runs on OpenMP. Its sums would be wrong there, and its scans would hang.
+void check_calling_thread();
+
 /// Blocks until the work on `space`, and on no other instance, is done.
 inline void wait_for(const ExecutionSpace& space) {
+  check_calling_thread();
 #if KOKKOS_VERSION < 30500
   space.fence();
 #else
@@ -117,7 +122,10 @@ std::vector<std::remove_const_t<T>> download(const ExecutionSpace& space,
 /// Marks a scope for Kokkos Tools, and stays balanced when an exception leaves it.
 class ProfilingRegion {
  public:
-  explicit ProfilingRegion(const std::string& label) { Kokkos::Profiling::pushRegion(label); }
+  explicit ProfilingRegion(const std::string& label) {
+    check_calling_thread();
+    Kokkos::Profiling::pushRegion(label);
+  }
   ~ProfilingRegion() { Kokkos::Profiling::popRegion(); }
   ProfilingRegion(const ProfilingRegion&) = delete;
   ProfilingRegion& operator=(const ProfilingRegion&) = delete;

@@ -39,7 +39,7 @@ struct GroupState;
 /// Results repeat bit for bit, on a CPU for any number of threads. Work is ordered on the instance
 /// passed in, and calls must not overlap. Copies share their state.
 ///
-/// A group with no positive mass, or with a position that is not finite, gets a zero centre and
+/// A group with no mass, a negative one, or a position that is not finite, gets a zero centre and
 /// mass. The first call after the device has found that throws an error with the group's name.
 class Groups {
  public:

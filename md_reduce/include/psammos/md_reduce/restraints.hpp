@@ -36,8 +36,8 @@ class Restraints {
   /// Shares the state of `groups`, and so follows its members and ranks. Blocks.
   Restraints(const ExecutionSpace& space, const Groups& groups, const std::vector<Spring>& springs);
 
-  /// Computes the centres and adds to `forces`, in three launches. Blocks only in the first call
-  /// after the members or indices were set.
+  /// Computes the centres and adds to `forces`, in three launches. On one rank, blocks only in the
+  /// first call after the members or indices were set.
   void apply(const ExecutionSpace& space, const Atoms& atoms, const Triples<double>& forces);
 
   DeviceArray<const SpringResult> springs() const;

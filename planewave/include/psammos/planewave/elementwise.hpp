@@ -90,10 +90,4 @@ Columns<T> checked(const Columns<T>& matrix, const char* name, std::int64_t rows
   return matrix.row_slice(0, rows);
 }
 
-template <class T>
-void check_length(const DeviceArray<T>& array, const char* name, std::int64_t length) {
-  require(std::int64_t(array.size()) >= length, name, " has ", array.size(), " elements but needs ",
-          length);
-}
-
 }  // namespace psammos::planewave

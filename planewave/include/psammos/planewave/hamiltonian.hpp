@@ -69,7 +69,7 @@ class Hamiltonian {
   void set_couplings(const ExecutionSpace& space, const std::vector<double>& d,
                      const std::vector<double>& q = {});
 
-  /// The outputs must not overlap psi. `s_psi` may be left out.
+  /// No two of the three may overlap. `s_psi` may be left out.
   void apply(const ExecutionSpace& space, ConstBands<Policy> psi, Bands<Policy> h_psi,
              Bands<Policy> s_psi = {});
 

@@ -1,8 +1,7 @@
-// Dense linear algebra on the device. Scalar is real or complex, in either precision.
+// Products of bands. Scalar is real or complex, in either precision.
 #pragma once
 
 #include <functional>
-#include <memory>
 
 #include <psammos/planewave/elementwise.hpp>
 #include <psammos/planewave/gemm.hpp>
@@ -19,23 +18,6 @@ struct RealPart<Complex<Real>> {
 };
 template <class Scalar>
 using RealOf = typename RealPart<Scalar>::Type;
-
-/// a x = e b x for Hermitian a and b, of which the upper triangles are read.
-template <class Scalar>
-class DenseEigensolver {
- public:
-  DenseEigensolver();
-  ~DenseEigensolver();
-
-  /// Leaves at least the first `wanted` vectors in `a`, and the Cholesky factor in `b`. False if b
-  /// is not positive definite. Blocks.
-  bool solve(const ExecutionSpace& space, Columns<Scalar> a, Columns<Scalar> b,
-             RealOf<Scalar>* eigenvalues, int wanted);
-
- private:
-  struct Library;
-  std::unique_ptr<Library> library_;
-};
 
 /// Bands as real or complex matrices. Real ones have two rows per plane wave.
 template <class Scalar, class Value>
