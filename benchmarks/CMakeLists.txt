@@ -24,6 +24,11 @@ if(PSAMMOS_ENABLE_AUGMENT)
   target_link_libraries(psammos-bench PRIVATE psammos::augment)
 endif()
 
+if(PSAMMOS_ENABLE_GRID AND PSAMMOS_ENABLE_AUGMENT AND PSAMMOS_ENABLE_MD_REDUCE)
+  target_sources(psammos-bench PRIVATE c_survey.cpp driver_survey.cpp)
+  target_link_libraries(psammos-bench PRIVATE psammos::c)
+endif()
+
 if(NOT PSAMMOS_ENABLE_PLANEWAVE)
   return()
 endif()

@@ -2,10 +2,10 @@
 
 #include "augment_benchmark.hpp"
 #include "grid_benchmark.hpp"
+#include "interface_survey.hpp"
 #include "md_reduce_benchmark.hpp"
 #include "planewave_benchmark.hpp"
 #include "support/command_line.hpp"
-#include "support/json_file.hpp"
 
 namespace {
 
@@ -19,6 +19,8 @@ struct Settings {
   bench::PlanewaveSettings planewave;
   bench::AugmentSettings augment;
   std::vector<std::string> modules{"grid", "planewave", "augment", "md_reduce"};
+  std::vector<std::string> surveyed{"grid", "planewave", "augment", "md_reduce", "c", "drivers"};
+  std::vector<std::string> scf_inputs;
 };
 
 CLI::App& add_benchmark(CLI::App& app, Settings& settings, const char* name, const char* purpose,
@@ -118,6 +120,10 @@ void survey(const std::string& module, [[maybe_unused]] const Settings& settings
 #if PSAMMOS_ENABLE_MD_REDUCE
   if (module == "md_reduce") run_md_reduce_benchmark(report);
 #endif
+#if PSAMMOS_ENABLE_GRID && PSAMMOS_ENABLE_AUGMENT && PSAMMOS_ENABLE_MD_REDUCE
+  if (module == "c") survey_c_interface(report);
+  if (module == "drivers") survey_drivers(settings.scf_inputs, report);
+#endif
 }
 
 void add_commands(CLI::App& app, Settings& settings) {
@@ -138,7 +144,7 @@ void add_commands(CLI::App& app, Settings& settings) {
     for (const std::string& module : settings.modules) time_on_ranks(module, settings, report);
   };
   const auto run_survey = [&](Report& report) {
-    for (const std::string& module : settings.modules) survey(module, settings, report);
+    for (const std::string& module : settings.surveyed) survey(module, settings, report);
     report.print_ranking();
   };
   CLI::App& scaling =
@@ -148,10 +154,12 @@ void add_commands(CLI::App& app, Settings& settings) {
       add_benchmark(app, settings, "survey",
                     "Inputs that nothing was tuned to, ranked by how slow they are", run_survey);
   untuned.add_option("--peer", settings.grid.peer, "A shared library with CP2K's grid interface");
-  for (CLI::App* command : {&scaling, &untuned}) {
+  untuned.add_option("--scf", settings.scf_inputs, "pw.x inputs for psammos-scf");
+  for (const auto& [command, modules] :
+       {std::pair{&scaling, &settings.modules}, {&untuned, &settings.surveyed}}) {
     command->add_option("recordings", settings.grid.recordings, "Task lists for grid");
-    command->add_option("--modules", settings.modules, "What to time")
-        ->check(CLI::IsMember(settings.modules))
+    command->add_option("--modules", *modules, "What to time")
+        ->check(CLI::IsMember(*modules))
         ->capture_default_str();
   }
 }
