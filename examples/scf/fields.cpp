@@ -30,10 +30,8 @@ Field scaled(const Field& field, double scale) {
 }
 
 Grid::Grid(const Sphere& sphere, double cutoff, const Index3& lengths)
-    : field_size_(sphere.size()), lengths_(planewave::fft_grid_for(sphere.host.cell, cutoff)) {
-  for (int axis = 0; axis < 3; ++axis) {
-    if (lengths[axis] > 0) lengths_[axis] = lengths[axis];
-  }
+    : field_size_(sphere.size()),
+      lengths_(lengths[0] > 0 ? lengths : planewave::fft_grid_for(sphere.host.cell, cutoff)) {
   planewave::PlaneWaves within = sphere.host;
   const std::vector<double> energies = within.kinetic_energies();
   within.miller.resize(

@@ -63,6 +63,19 @@ void read_occupations(Namelists& lists, Input& input) {
   input.smearing_width = width;
 }
 
+Index3 read_grid(Namelists& lists, const char* suffix) {
+  Index3 grid{};
+  for (int axis = 0; axis < 3; ++axis)
+    grid[axis] = lists.integer(concat("system/nr", axis + 1, suffix), 0, 2048).value_or(0);
+  const bool is_whole = std::count(grid.begin(), grid.end(), 0) == 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (grid[axis] > 0 && !is_whole)
+      lists.fail(concat("system/nr", axis + 1, suffix),
+                 "needs the other two lengths, or pw.x ignores it");
+  }
+  return grid;
+}
+
 void read_settings(Namelists& lists, Input& input) {
   if (!lists.has("system/ecutwfc")) lists.fail("system/ecutwfc", "");
   const double wave_cutoff = lists.real("system/ecutwfc", 1e-3, 1e4).value_or(0);
@@ -70,11 +83,11 @@ void read_settings(Namelists& lists, Input& input) {
   input.density_cutoff =
       rydberg *
       lists.real("system/ecutrho", 4 * wave_cutoff * (1 - 1e-9), 1e5).value_or(4 * wave_cutoff);
-  for (int axis = 0; axis < 3; ++axis) {
-    input.dense_grid[axis] = lists.integer(concat("system/nr", axis + 1), 0, 2048).value_or(0);
-    input.smooth_grid[axis] =
-        lists.integer(concat("system/nr", axis + 1, 's'), 0, 2048).value_or(0);
-  }
+  input.dense_grid = read_grid(lists, "");
+  input.smooth_grid = read_grid(lists, "s");
+  if (!input.has_smooth_grid() && input.smooth_grid[0] > 0 &&
+      !std::equal(input.smooth_grid.begin(), input.smooth_grid.end(), input.dense_grid.begin()))
+    lists.fail("system/nr1s", "needs an ecutrho above 4 ecutwfc, or the same nr1 to nr3");
   input.bands = lists.integer("system/nbnd", 0, 8192).value_or(0);
   input.functional = lists.text("system/input_dft").value_or("");
   if (equal_ignoring_case(input.functional, "none")) input.functional.clear();
@@ -144,8 +157,8 @@ Input read_input(const std::filesystem::path& file) {
   input.k_points = input.gamma_only ? std::vector<KPoint>{{{}, 2}}
                    : card.list.empty()
                        ? make_mesh(input.cell, card.mesh, card.shifts, time_reversal)
-                   : as_listed ? card.list
-                               : unfold(input.cell, card.list);
+                       : card.list;
+  if (!as_listed) input.k_points = unfold(input.cell, input.k_points);
   return input;
 }
 

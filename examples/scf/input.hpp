@@ -20,6 +20,8 @@ struct KPoint {
 };
 
 struct Input {
+  bool has_smooth_grid() const { return density_cutoff > 4.000001 * wave_cutoff; }
+
   Lattice cell;
   // By species.
   std::vector<std::string> labels;

@@ -13,7 +13,7 @@ Vector3 to_crystal(const Lattice& cell, const Vector3& k);
 std::vector<KPoint> make_mesh(const Lattice& cell, const Index3& mesh, const Index3& shifts,
                               bool time_reversal);
 
-/// pw.x takes each listed point for its star under the lattice's rotations, unless nosym is set.
+/// pw.x takes each point for its star under the lattice's rotations, unless nosym is set.
 /// Without symmetry the whole stars are needed for the same density.
 std::vector<KPoint> unfold(const Lattice& cell, const std::vector<KPoint>& list);
 

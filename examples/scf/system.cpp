@@ -47,7 +47,7 @@ int count_bands(const Input& input, double electrons) {
 
 /// Without a smooth grid of its own, pw.x uses the dense one for the bands too.
 Index3 smooth_lengths(const Input& input) {
-  return input.density_cutoff > 4.000001 * input.wave_cutoff ? input.smooth_grid : input.dense_grid;
+  return input.has_smooth_grid() ? input.smooth_grid : input.dense_grid;
 }
 
 augment::Augmentation make_augmentation(const System& system) {

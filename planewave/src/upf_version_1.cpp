@@ -36,6 +36,20 @@ std::string read_functional(const TextReader& text) {
   return name;
 }
 
+/// Old scalar files have this section too, with a j that is not l +- 1/2.
+bool states_j(const Section& file) {
+  const auto section = file.find("PP_ADDINFO");
+  if (!section) return false;
+  // An orbital's line is label, n, l, j and occupation. A projector's is l and j.
+  for (TextReader text = section->lines(); text.next_record(tag_mark);) {
+    const std::size_t count = text.fields().size();
+    if (count != 5 && count != 2) continue;
+    const std::size_t l = count == 5 ? 2 : 0;
+    if (std::abs(std::abs(text.real(l + 1, "j") - text.real(l, "l")) - 0.5) > 1e-7) return false;
+  }
+  return true;
+}
+
 struct Header {
   bool ultrasoft;
   int l_max;
@@ -48,7 +62,7 @@ Header read_header(const Section& file, UpfContents& contents) {
   next(text, "the version");
   contents.pseudo.element = next(text, "the element").fields()[0];
   const std::string type = lower_case(next(text, "the type").fields()[0]);
-  refuse_unsupported(file, type == "paw", file.find("PP_ADDINFO").has_value());
+  refuse_unsupported(file, type == "paw", states_j(file));
   if (type != "us" && type != "nc" && type != "sl" && type != "1/r")
     text.fail("the type '", text.fields()[0], "' is unknown");
   contents.pseudo.coulomb = type == "1/r";

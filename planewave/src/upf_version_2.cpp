@@ -27,8 +27,13 @@ void read_augmentation(const Section& section, UpfContents& contents) {
       section.attribute("nqf") ? section.integer("nqf", 0, most_coefficients) : 0;
   std::vector<double> polynomials;
   if (coefficients > 0 && !with_l) {
-    contents.inner_radii =
-        section.get("PP_RINNER").numbers(section.integer("nqlc", 1, 2 * highest_l + 1));
+    // Zero stands for all that the projectors need.
+    int channels = section.integer("nqlc", 0, 2 * highest_l + 1);
+    const bool is_stated = channels > 0;
+    for (const RadialFunction& beta : pseudo.projectors) {
+      if (!is_stated) channels = std::max(channels, 2 * beta.l + 1);
+    }
+    contents.inner_radii = section.get("PP_RINNER").numbers(channels);
     polynomials = section.get("PP_QFCOEF")
                       .numbers(coefficients * contents.inner_radii.size() * pseudo.d.size());
   }

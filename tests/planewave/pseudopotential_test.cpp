@@ -142,7 +142,9 @@ int check_folder(const fs::path& folder) {
 TEST_CASE("both versions of UPF give the analytic transforms", "[planewave][upf]") {
   const std::string text = GENERATE(
       version_1(), version_2(), replaced(version_1(), "\n", "\r\n"),
-      replaced(version_2(), "e-1", "D-1"),
+      replaced(version_2(), "e-1", "D-1"), replaced(version_2(), "nqlc=\"3", "nqlc=\"0"),
+      replaced(version_1(), "<PP_PSWFC>",
+               "<PP_ADDINFO>\n3P 2 1 0.0 1\n1 0.0\n</PP_ADDINFO><PP_PSWFC>"),
       replaced(version_1(), " SLA  PZ   NOGX NOGC   PZ F", "\tSLA PZ NOGX NOGC PZ Exchange F"),
       replaced(version_1(), " US ", " us "));
   const Pseudopotential pseudo = parse(text);
@@ -173,6 +175,16 @@ TEST_CASE("both versions of UPF give the analytic transforms", "[planewave][upf]
              ContainsSubstring("outside a radial table"));
 }
 
+TEST_CASE("a noisy tail is left out, unless the range is raised", "[planewave][upf]") {
+  Pseudopotential pseudo = parse(version_2());
+  const double clean = FormFactors(pseudo, 1).local_potential(0).value;
+  REQUIRE(pseudo.mesh.r.back() > 12);
+  for (std::size_t i = 0; i < pseudo.local.size(); ++i)
+    pseudo.local[i] += pseudo.mesh.r[i] > 10.5 ? 1e-3 : 0;
+  CHECK(FormFactors(pseudo, 1).local_potential(0).value == clean);
+  CHECK(FormFactors(pseudo, 1, 12).local_potential(0).value > clean + 1);
+}
+
 TEST_CASE("radial quadrature keeps its order for an even count", "[planewave][upf]") {
   const RadialMesh mesh{{0, 1, 2, 3, 4, 5}, Numbers(6, 1)};
   CHECK_THAT(integrate(mesh, Numbers{0, 1, 4, 9, 16, 25}), WithinRel(125.0 / 3, 1e-14));
@@ -193,7 +205,8 @@ TEST_CASE("a damaged or unsupported UPF file is named with its section",
   };
   check(version_2(), "is_paw=\".false.\"", "is_paw=\"T\"", "PAW");
   check(version_2(), "has_so=\"false\"", "has_so=\"true\"", "fully relativistic");
-  check(version_1(), "<PP_PSWFC>", "<PP_ADDINFO></PP_ADDINFO><PP_PSWFC>", "fully relativistic");
+  check(version_1(), "<PP_PSWFC>", "<PP_ADDINFO>\n3P 2 1 1.5 1\n1 0.5\n</PP_ADDINFO><PP_PSWFC>",
+        "fully relativistic");
   for (const std::string count : {"2000000000", "1000000000000"}) {
     check(version_2(), "\"800\"", '"' + count + '"', "al.upf:6: mesh_size");
     check(version_1(), "800 Mesh", count + " Mesh", "al.upf:11: the mesh size");

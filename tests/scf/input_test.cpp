@@ -107,6 +107,8 @@ TEST_CASE("a pw.x input that cannot be followed is refused by name", "[scf][inpu
   refuses("20.0", "", "ecutwfc has no value");
   refuses("20.0", "40/2", "text follows the slash");
   refuses("ecutwfc = 20.0", "", "needs ecutwfc");
+  refuses("nosym = .true.", "nr3 = 48", "nr3 = 48 in &system needs the other two");
+  refuses("nosym = .true.", "nr1s = 48, nr2s = 48, nr3s = 48", "needs an ecutrho above");
   refuses("nosym = .true.", "ecutrho = 40", "ecutrho = 40");
   refuses("nosym = .true.", "occupations = 'smearing'", "degauss");
   refuses(".true.\n/", ".true.", "not closed");
@@ -133,6 +135,13 @@ TEST_CASE("positions may be formulas", "[scf][input]") {
   CHECK(scf::evaluate("-2^2+8/2/2") == -2);
   CHECK(scf::evaluate("2*-(1.d-1*10+1)") == -4);
   for (const char* bad : {"", "1/0", "(1", "1+", "x^0", "2(3)"}) CHECK(!scf::evaluate(bad));
+}
+
+TEST_CASE("a mesh gets the lattice's symmetry, unless nosym is set", "[scf][input]") {
+  const std::string fcc = replaced(replaced(plain, "ibrav = 4", "ibrav = 2"),
+                                   "crystal\n  1\n  0.5 0.0 0.25 1.0", "automatic\n2 2 2 1 1 1");
+  CHECK(parse(fcc).k_points.size() == 4);
+  CHECK(parse(replaced(fcc, "nosym = .true.", "")).k_points.size() == 16);
 }
 
 TEST_CASE("two special points unfold into the mesh that they stand for", "[scf][input]") {
