@@ -46,8 +46,12 @@ bool DenseEigensolver<Scalar>::solve(const ExecutionSpace& space, Columns<Scalar
       a.stride, factor, b.stride);
   std::vector<Real> beside_diagonal(n);
   std::vector<Value> reflectors(n);
-  run(choose(LAPACKE_ssytrd, LAPACKE_dsytrd, LAPACKE_chetrd, LAPACKE_zhetrd), 'U', n, matrix,
-      a.stride, eigenvalues, beside_diagonal.data(), reflectors.data());
+  // OpenBLAS's complex gemv reads one column past this panel, and past `a`, which others follow.
+  const lapack_int panel_size = 64 * n;
+  std::vector<Value> panel(panel_size + n);
+  run(choose(LAPACKE_ssytrd_work, LAPACKE_dsytrd_work, LAPACKE_chetrd_work, LAPACKE_zhetrd_work),
+      'U', n, matrix, a.stride, eigenvalues, beside_diagonal.data(), reflectors.data(),
+      panel.data(), panel_size);
   std::vector<Real> all(std::size_t(n) * n);
   // LAPACKE would read this size from a float, which rounds it down from n = 4096 on.
   std::vector<Real> work(all.size() + std::size_t{4} * n + 1);
