@@ -97,3 +97,8 @@ configure() {
   provide_kokkos "$preset"
   quietly "$root/build/$preset.log" cmake -S "$root" --preset "$preset" "$@"
 }
+
+# run_tests TREE CTEST-ARGUMENTS...: two at a time, since most tests keep only one core busy.
+run_tests() {
+  OMP_WAIT_POLICY=passive ctest --test-dir "$1" -j 2 --output-on-failure --no-tests=error "${@:2}"
+}

@@ -1,3 +1,5 @@
+// The fortified longjmp refuses to change stacks.
+#undef _FORTIFY_SOURCE
 #include "support/emulated_machine.hpp"
 
 #include <ucontext.h>
@@ -5,8 +7,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <csetjmp>
 #include <memory>
 #include <psammos/core/error.hpp>
+#include <psammos/core/traps.hpp>
+#include <utility>
 
 namespace psammos::test::emulator {
 namespace {
@@ -25,8 +30,21 @@ struct Group {
   std::array<std::array<Registers, 64>, 2> shown{};
 };
 
+/// Where a coroutine goes on. Only its start uses ucontext, which makes a system call per switch.
+struct Context {
+  ucontext_t start{};
+  bool has_started = true;
+  std::jmp_buf place{};
+};
+
+void switch_between(Context& from, Context& to) {
+  if (_setjmp(from.place) != 0) return;
+  if (std::exchange(to.has_started, true)) _longjmp(to.place, 1);
+  setcontext(&to.start);
+}
+
 struct Thread {
-  ucontext_t context{};
+  Context context;
   std::unique_ptr<char[]> stack{new char[stack_bytes]};
   /// The barrier that the thread waits at, and its round.
   const Barrier* barrier = nullptr;
@@ -43,7 +61,7 @@ struct Launch {
   std::vector<Group> groups;
   std::vector<double> scratch;
   Barrier team_barrier{};
-  ucontext_t scheduler{};
+  Context scheduler{};
   int team = 0;
   int running = 0;
 };
@@ -55,7 +73,7 @@ void yield() {
   const int count = int(launch->threads.size());
   const int own = launch->running;
   const int first_of_group = own - own % launch->lanes;
-  ucontext_t* next = &launch->scheduler;
+  Context* next = &launch->scheduler;
   // The own group comes first, so that groups run far apart and a missing barrier shows.
   for (int step = 1; step < launch->lanes + count; ++step) {
     const int thread =
@@ -65,7 +83,7 @@ void yield() {
     next = &launch->threads[thread].context;
     break;
   }
-  swapcontext(&launch->threads[own].context, next);
+  switch_between(launch->threads[own].context, *next);
 }
 
 void wait_at(Barrier& barrier, int parties) {
@@ -87,9 +105,10 @@ void run_thread() {
 void prepare(Thread& thread) {
   thread.finished = false;
   thread.barrier = nullptr;
-  getcontext(&thread.context);
-  thread.context.uc_stack = {thread.stack.get(), 0, stack_bytes};
-  makecontext(&thread.context, run_thread, 0);
+  thread.context.has_started = false;
+  getcontext(&thread.context.start);
+  thread.context.start.uc_stack = {thread.stack.get(), 0, stack_bytes};
+  makecontext(&thread.context.start, run_thread, 0);
 }
 
 void run_team(Launch& state) {
@@ -98,7 +117,7 @@ void run_team(Launch& state) {
   std::for_each(state.threads.begin(), state.threads.end(), prepare);
   state.running = 0;
   launch = &state;
-  swapcontext(&state.scheduler, &state.threads[0].context);
+  switch_between(state.scheduler, state.threads[0].context);
   launch = nullptr;
   require(std::all_of(state.threads.begin(), state.threads.end(), std::mem_fn(&Thread::finished)),
           "some threads wait for others that never come");
@@ -111,6 +130,8 @@ void run_team(Launch& state) {
 
 void run(int teams, int threads, int lanes, std::size_t scratch_bytes,
          const std::function<void()>& kernel) {
+  // A GPU has no traps, and the kernels let their padding overflow.
+  const WithoutTraps without_traps;
   Launch state{&kernel, lanes, std::vector<Thread>(threads), std::vector<Group>(threads / lanes),
                std::vector<double>(scratch_bytes / sizeof(double) + guard_size)};
   for (; state.team < teams; ++state.team) run_team(state);
