@@ -43,7 +43,7 @@ Kokkos::View<double***, Layout, MemorySpace> gaussians(const DeviceArray<double>
   return view;
 }
 
-struct Race {
+struct AugmentRace {
   /// Each side leaves its answer where `read` finds it. `fill` is the time to write as much.
   template <class Ours, class Usual, class Read>
   void operator()(const std::string& name, const Ours& ours, const Usual& usual, const Read& read,
@@ -70,7 +70,7 @@ std::vector<Vector3> random_positions(int atoms, double volume) {
 }
 
 /// Leaves Q(G) in `q`.
-void race_operator(const Race& race, const std::string& layout, const GVectors& g,
+void race_operator(const AugmentRace& race, const std::string& layout, const GVectors& g,
                    const Species& species, const UsualAugmentation& usual, Columns<double> q) {
   const ExecutionSpace space;
   const DeviceArray<double> storage(q.data, q.rows * q.columns);
@@ -88,7 +88,7 @@ void race_operator(const Race& race, const std::string& layout, const GVectors& 
       [&] { usual.compute_q(q); }, read, fill);
 }
 
-void race_consumers(const Race& race, const GVectors& g, const Species& species,
+void race_consumers(const AugmentRace& race, const GVectors& g, const Species& species,
                     const UsualAugmentation& usual, Columns<double> q, int atoms) {
   const ExecutionSpace space;
   const std::vector<Vector3> positions = random_positions(atoms, g.volume());
@@ -149,7 +149,7 @@ void run_augment_benchmark(const AugmentSettings& settings, Report& report) {
     const UsualAugmentation usual(shells, g, values, slopes);
     const auto storage = allocate<double>(space, "q", 2 * g.size() * pairs.pairs());
     const auto q = matrix_in<double>(storage, pairs.pairs(), 2 * g.size());
-    const Race race{report, concat(std::int64_t(count), " G")};
+    const AugmentRace race{report, concat(std::int64_t(count), " G")};
     // The layout that RadialTables gives. The baseline has its own best one throughout.
     const Species species{pairs, gaussians<Kokkos::LayoutRight>(lengths, false),
                           gaussians<Kokkos::LayoutRight>(lengths, true)};

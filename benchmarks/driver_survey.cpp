@@ -56,7 +56,7 @@ void write_lammps_files(const TemporaryFolder& folder, int atoms) {
   });
 }
 
-struct Survey {
+struct DriverSurvey {
   /// Runs once per thread count. The rows of a table of phases in the output are added too.
   void time(const std::string& input, const std::string& call, const std::string& command,
             const std::string& note = "") const {
@@ -95,7 +95,7 @@ struct Survey {
 }  // namespace
 
 void survey_drivers(const std::vector<std::string>& scf_inputs, Report& report) {
-  const Survey survey{report};
+  const DriverSurvey survey{report};
   survey.folder.write("basis", drivers::water_basis);
   for (const int per_edge : {1, 4}) {
     write_file(survey.folder / "xyz", [&](std::ostream& out) { write_water(out, per_edge); });

@@ -60,7 +60,7 @@ double measure_bandwidth(int repeats) {
          median_seconds(repeats, [&] { Kokkos::deep_copy(ExecutionSpace(), to, from); });
 }
 
-struct Race {
+struct GroupRace {
   /// Calls follow each other with no wait, as in an MD step, unless each is `awaited`.
   template <class Call>
   double seconds(std::int64_t members, const Call& call) const {
@@ -128,8 +128,8 @@ struct Race {
 }  // namespace
 
 void run_md_reduce_benchmark(Report& report) {
-  const Race race{report, measure_bandwidth(report.repeats())};
-  const Race one_by_one{report, race.bandwidth, true};
+  const GroupRace race{report, measure_bandwidth(report.repeats())};
+  const GroupRace one_by_one{report, race.bandwidth, true};
   for (const std::int64_t size : {10, 100, 1000, 10000}) {
     const std::string input = concat(size, " atoms");
     race(input, "one group", {size});

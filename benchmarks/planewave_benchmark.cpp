@@ -27,11 +27,11 @@ Index3 parse_grid(const std::string& text) {
 
 /// Times H on the same bands with one local part after another.
 template <class Policy>
-class Race {
+class LocalRace {
   using Real = typename Policy::Storage;
 
  public:
-  Race(const Model& model, int repeats)
+  LocalRace(const Model& model, int repeats)
       : model_(model), repeats_(repeats), rows_(model.waves.miller.size()) {
     // Seven bands' worth of numbers, repeated, are quicker to make than all.
     const Numbers numbers = drivers::random_numbers(2 * rows_ * 7, 3);
@@ -96,7 +96,7 @@ class Race {
 template <class Policy>
 void race(const std::string& input, const std::string& call, const Model& model,
           const PlanewaveSettings& settings, Report& report) {
-  Race<Policy> race(model, report.repeats());
+  LocalRace<Policy> race(model, report.repeats());
   Row row{input, call, race.time_ours()};
   if (!settings.skip_peers) race.add_peer("usual", usual_sequence<Policy>, row);
   if (!settings.skip_peers && model.d.empty())

@@ -2,10 +2,6 @@ find_package(Catch2 3 REQUIRED)
 include(Catch)
 
 add_executable(psammos-tests
-  core/lattice_test.cpp
-  core/machine_test.cpp
-  core/numerics_test.cpp
-  core/text_test.cpp
   embedding/failure_test.cpp
   embedding/instance_test.cpp
   embedding/workloads.cpp
@@ -17,10 +13,13 @@ target_include_directories(psammos-tests PRIVATE . ${PROJECT_SOURCE_DIR})
 target_link_libraries(psammos-tests PRIVATE psammos_driver_support Catch2::Catch2)
 psammos_configure_target(psammos-tests)
 add_dependencies(psammos-tests psammos-bench)
+# For CMAKE_UNITY_BUILD: the modules have names in common.
+set_target_properties(psammos-tests PROPERTIES UNITY_BUILD_MODE GROUP)
 
 # add_tests(module sources...) also adds the module's tests on many ranks.
 function(add_tests module)
   target_sources(psammos-tests PRIVATE ${ARGN})
+  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${module})
   target_link_libraries(psammos-tests PRIVATE psammos::${module})
   if(PSAMMOS_ENABLE_MPI)
     target_sources(psammos-tests PRIVATE ranks/${module}_test.cpp)
@@ -35,7 +34,7 @@ function(add_emulation source)
   endif()
 endfunction()
 
-add_tests(core)
+add_tests(core core/lattice_test.cpp core/machine_test.cpp core/numerics_test.cpp core/text_test.cpp)
 if(NOT PSAMMOS_ON_GPU)
   target_sources(psammos-tests PRIVATE support/emulated_machine.cpp)
 endif()
@@ -85,10 +84,10 @@ if(PSAMMOS_ENABLE_AUGMENT)
   add_tests(augment
     augment/analytic.cpp
     augment/consumers_test.cpp
-    augment/operator_test.cpp
-    reference/espresso_test.cpp
-    scf/driver_test.cpp
-    scf/input_test.cpp)
+    augment/operator_test.cpp)
+  set(scf_tests reference/espresso_test.cpp scf/driver_test.cpp scf/input_test.cpp)
+  target_sources(psammos-tests PRIVATE ${scf_tests})
+  set_source_files_properties(${scf_tests} PROPERTIES UNITY_GROUP scf)
   target_link_libraries(psammos-tests PRIVATE psammos_scf_driver)
   add_dependencies(psammos-tests psammos-scf)
 endif()

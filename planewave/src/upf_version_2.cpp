@@ -4,7 +4,7 @@
 namespace psammos::planewave::detail {
 namespace {
 
-void read_projectors(const Section& nonlocal, int count, UpfContents& contents) {
+void read_betas(const Section& nonlocal, int count, UpfContents& contents) {
   Pseudopotential& pseudo = contents.pseudo;
   const int points = int(contents.points);
   for (int i = 1; i <= count; ++i) {
@@ -68,7 +68,7 @@ UpfContents read_version_2(const Section& file) {
   contents.has_core = header.flag("core_correction");
   contents.points = header.integer("mesh_size", 3, most_mesh_points);
   const int projectors = header.integer("number_of_proj", 0, most_projectors);
-  if (projectors > 0) read_projectors(file.get("PP_NONLOCAL"), projectors, contents);
+  if (projectors > 0) read_betas(file.get("PP_NONLOCAL"), projectors, contents);
   if (header.flag("is_ultrasoft") || type.starts_with("us"))
     read_augmentation(file.get("PP_AUGMENTATION"), contents);
   for (int i = 1; i <= header.integer("number_of_wfc", 0, most_projectors); ++i) {

@@ -89,7 +89,7 @@ Images images_of(Arrays& arrays, const psammos_atoms& atoms) {
   }
 }
 
-Atoms atoms_of(Arrays& arrays, const psammos_atoms* given) {
+md_reduce::Atoms atoms_of(Arrays& arrays, const psammos_atoms* given) {
   require(given != nullptr, "atoms is NULL");
   const psammos_atoms& atoms = *given;
   require(atoms.mass_bytes == 4 || atoms.mass_bytes == 8, "atoms.mass_bytes must be 4 or 8");
@@ -173,7 +173,7 @@ int psammos_groups_apply_springs(psammos_groups groups, const psammos_atoms* ato
                                  double* springs) {
   return with(__func__, groups, [&](GroupsObject& object, Arrays& arrays) {
     require(object.restraints != nullptr, "the springs have not been set");
-    const Atoms engine = atoms_of(arrays, atoms);
+    const md_reduce::Atoms engine = atoms_of(arrays, atoms);
     const auto [x, y, z] =
         axes_of<double>(arrays, {force_x, force_y, force_z}, atoms->count, force_stride, "forces");
     object.restraints->apply(object.context.space, engine, {x, y, z});
