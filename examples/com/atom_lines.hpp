@@ -58,8 +58,7 @@ inline double read_size(const TextReader& text, const Shape& shape) {
   if (shape.section == "lines") return std::hypot(at(3) - at(1), at(4) - at(2));
   const Vector3 a{at(4) - at(1), at(5) - at(2), at(6) - at(3)};
   const Vector3 b{at(7) - at(1), at(8) - at(2), at(9) - at(3)};
-  return norm({a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]}) /
-         2;
+  return std::sqrt(std::abs(dot(a, a) * dot(b, b) - dot(a, b) * dot(a, b))) / 2;
 }
 
 class AtomLines {

@@ -189,7 +189,7 @@ class DataReader {
 
   void choose_styles(const std::string& hint) {
     if (const auto style = AtomStyle::from(hint)) {
-      if (style->name() == "spin")
+      if (style->name().starts_with("spin"))
         text_.fail(
             "the style spin has had two orders of its columns; give --atom-style spin, or "
             "for the older one 'id type sp x y z spx spy spz'");
