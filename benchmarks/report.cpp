@@ -5,6 +5,7 @@
 #include <iomanip>
 #include <psammos/core/error.hpp>
 #include <psammos/core/output_file.hpp>
+#include <psammos/core/text.hpp>
 #include <psammos/core/version.hpp>
 
 #include "support/json_file.hpp"
@@ -22,7 +23,9 @@ std::string with_unit(double seconds) {
 }
 
 /// No time repeats to more digits.
-double rounded(double value) { return std::stod(concat(std::setprecision(4), value)); }
+double rounded(double value) {
+  return parse_real(concat(std::setprecision(4), value)).value_or(value);
+}
 
 Json json_of(const Row& row) {
   Json json{{"input", row.input}, {"call", row.call}, {"seconds", rounded(row.seconds)}};

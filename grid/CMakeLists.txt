@@ -22,6 +22,9 @@ psammos_add_module(grid
   src/recording.cpp
   src/task_division.cpp
   src/task_list.cpp)
+# These take long enough to be worth a core each.
+set_source_files_properties(src/pairs_to_coefficients.cpp src/pairs_to_forces.cpp
+                            src/pairs_to_matrix.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(PSAMMOS_ENABLE_TUNED_KERNELS)
   target_sources(psammos_grid PRIVATE tuned/tuned_stage.cpp)
   set_source_files_properties(tuned/tuned_stage.cpp PROPERTIES COMPILE_DEFINITIONS

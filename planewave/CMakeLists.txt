@@ -16,6 +16,9 @@ psammos_add_module(planewave
   src/upf_version_2.cpp)
 if(PSAMMOS_ENABLE_TUNED_KERNELS)
   target_sources(psammos_planewave PRIVATE tuned/fused_double.cpp tuned/fused_single.cpp)
+  # These take long enough to be worth a core each.
+  set_source_files_properties(tuned/fused_double.cpp tuned/fused_single.cpp src/gemm.cpp
+                              PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 
 include(${PROJECT_SOURCE_DIR}/cmake/planewave_dependencies.cmake)

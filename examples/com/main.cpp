@@ -61,7 +61,8 @@ int main(int argc, char** argv) {
                        "A,B,K,X,Y,Z,R0: E = K (|B - A - (X, Y, Z)| - R0)^2 / 2; B = 'point' ties A "
                        "to (X, Y, Z)");
         app.add_option("--atom-style", settings.atom_style,
-                       "For a data file that does not name it");
+                       "For a data file that does not name it: a style, 'hybrid' with its "
+                       "sub-styles, or columns such as 'id type q x y z'");
         app.add_option("--json", settings.json_file, "Write the results to this file");
         app.callback(drivers::with_kokkos([&] { run(settings); }));
       });

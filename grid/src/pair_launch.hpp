@@ -52,13 +52,12 @@ struct PairKernel {
 };
 
 /// Fixing l_b alone unrolls the inner loops, for little code. Fixing both pays for small shells.
-// The highest l for which the loops over one shell, and over both, are unrolled. With a sanitizer's
-// checks in them, the long ones take many minutes to compile.
-#ifdef __SANITIZE_ADDRESS__
-inline constexpr int one_unrolled = 1;
-#else
-inline constexpr int one_unrolled = 3;
+// The highest l for which the loops over one shell, and over both, are unrolled. Builds that only
+// check the code lower it, since the long ones take minutes to compile.
+#ifndef PSAMMOS_UNROLLED_L
+#define PSAMMOS_UNROLLED_L 3
 #endif
+inline constexpr int one_unrolled = PSAMMOS_UNROLLED_L;
 inline constexpr int both_unrolled = one_unrolled - 1;
 
 template <PairJob Job>
