@@ -114,5 +114,8 @@ if(PSAMMOS_ENABLE_MPI)
   set(launcher ENVIRONMENT PSAMMOS_MPIEXEC=${MPIEXEC_EXECUTABLE})
 endif()
 # A program linked with CUDA cannot start without a driver, so it is not run at build time.
-catch_discover_tests(psammos-tests DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-                     PROPERTIES SKIP_RETURN_CODE 4 ${launcher})
+set(discovery DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    PROPERTIES SKIP_RETURN_CODE 4 ${launcher})
+catch_discover_tests(psammos-tests TEST_SPEC ~[mpi] ${discovery})
+# Ranks that share a core with another test spend their time waiting for each other.
+catch_discover_tests(psammos-tests TEST_SPEC [mpi] ${discovery} RUN_SERIAL ON)

@@ -108,7 +108,7 @@ TEST_CASE("CP2K gives the same results with the drop-in", "[reference]") {
   CHECK(ours.stress.empty() == (input.find("STRESS_TENSOR") == std::string::npos));
 }
 
-TEST_CASE("CP2K on distributed grids gives the same results with the drop-in", "[reference]") {
+TEST_CASE("CP2K on distributed grids gives the same results with the drop-in", "[reference][mpi]") {
   const std::string name = GENERATE("water_pbe", "water_tpss_triclinic");
   const int ranks = name == "water_pbe" ? 4 : 3;
   CAPTURE(name);
