@@ -13,6 +13,10 @@
 #include <psammos/core/traps.hpp>
 #include <utility>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
 namespace psammos::test::emulator {
 namespace {
 
@@ -105,6 +109,10 @@ void run_thread() {
 void prepare(Thread& thread) {
   thread.finished = false;
   thread.barrier = nullptr;
+#ifdef __SANITIZE_ADDRESS__
+  // The last team's frames never returned, so their guard zones are still marked.
+  ASAN_UNPOISON_MEMORY_REGION(thread.stack.get(), stack_bytes);
+#endif
   thread.context.has_started = false;
   getcontext(&thread.context.start);
   thread.context.start.uc_stack = {thread.stack.get(), 0, stack_bytes};
