@@ -5,6 +5,7 @@
 #include <memory>
 #include <psammos/core/kokkos.hpp>
 #include <psammos/core/text.hpp>
+#include <thread>
 
 namespace psammos {
 
@@ -13,6 +14,11 @@ void check_calling_thread() {
   require(!Kokkos::OpenMP::in_parallel(),
           "with Kokkos 3 on OpenMP, psammos must be called from the thread that started Kokkos, "
           "outside parallel regions");
+#elif defined(KOKKOS_ENABLE_ATOMICS_BYPASS)
+  // Such a Kokkos has no locks either, so threads would share one scratch memory.
+  static const std::thread::id first = std::this_thread::get_id();
+  require(std::this_thread::get_id() == first,
+          "with Kokkos_ENABLE_ATOMICS_BYPASS, psammos must be called from one thread only");
 #endif
 }
 

@@ -117,6 +117,11 @@ TEST_CASE("host threads may each work with objects of their own", "[threads]") {
     return results;
   };
   const std::vector<Numbers> expected = run_all();
+#ifdef KOKKOS_ENABLE_ATOMICS_BYPASS
+  CHECK_THROWS_WITH(std::async(std::launch::async, run_all).get(),
+                    ContainsSubstring("one thread only"));
+  return;
+#endif
   std::vector<std::future<std::vector<Numbers>>> threads(4);
   for (auto& thread : threads) thread = std::async(std::launch::async, run_all);
   for (auto& thread : threads) {
