@@ -1,6 +1,6 @@
 // The density of one bundle, with one x per lane. The polynomials are evaluated along x, then z;
 // the sum over members and powers of y is a matrix product with the y tables. Members that miss a
-// strip of the box are left out of it, which is why these bundles can be wide. On a GPU, the rows
+// tile of the box are left out of it, which is why these bundles can be wide. On a GPU, the rows
 // of threads share out the tiles of a strip.
 #pragma once
 
@@ -10,16 +10,11 @@ namespace psammos::grid::detail {
 
 constexpr int portable_collocate_width(int pair_degree) {
   if (on_gpu) return pair_degree > 0 ? 8 : 16;
-  return pair_degree > 4 ? 8 : pair_degree > 1 ? 16 : 32;
+  return pair_degree > 6 ? 8 : pair_degree > 3 ? 16 : 32;
 }
 
 template <bool Skew>
 class PortableCollocate {
-  static constexpr int most_terms = 192;
-  static_assert(most_terms >= portable_collocate_width(1) * (1 + max_extra_degree + 1) &&
-                most_terms >= portable_collocate_width(4) * (4 + max_extra_degree + 1) &&
-                most_terms >= portable_collocate_width(max_pair_degree) * (max_degree + 1));
-
  public:
   static constexpr const char* label = "psammos::grid::portable_collocate";
 
@@ -28,8 +23,7 @@ class PortableCollocate {
     const int members = work.group.width;
     const int terms = members * (work.degree + 1);
     return (sum + multiple(X) + multiple(Y) + multiple(Z) - 3) * terms + 4 * pack_size +
-           members * window_size +
-           (members * monomials_of(work.degree) + kept_terms(terms)) * row_width +
+           masks_size + (members * monomials_of(work.degree) + kept_terms(terms)) * row_width +
            (Skew ? CrossTables::size_for(sum) : 0);
   }
 
@@ -42,12 +36,13 @@ class PortableCollocate {
         values_(grids + grid_.start),
         weights_(team, scratch, bundle.count * monomials_of(work.degree)),
         terms_(team, scratch, kept_terms(bundle.count * (work.degree + 1))),
-        windows_(reinterpret_cast<Box*>(scratch.take(bundle.count * window_size))) {
-    for (int member = rank_in(team); member < bundle.count; member += threads_in(team)) {
-      for (int axis = 0; axis < 3; ++axis) {
-        windows_[member][axis] =
-            work.pieces[bundle.first + member].window[axis].shifted(-bundle.origin[axis]);
-      }
+        masks_(reinterpret_cast<Masks*>(scratch.take(masks_size))) {
+    find_members();
+    // The polynomials lie far apart, and can arrive while the tables are filled.
+    for (int member = 0; !on_gpu && member < bundle.count; ++member) {
+      const double* coefficients = work.polynomial_of(work.pieces[bundle.first + member]);
+      for (int i = 0; i < monomials_up_to(work.degree) + line_size - 1; i += line_size)
+        prefetch(coefficients + i);
     }
     for (int axis = 0; axis < 3; ++axis) {
       const int points = round_up(bundle.extent[axis], multiple(axis));
@@ -61,27 +56,24 @@ class PortableCollocate {
   }
 
   KOKKOS_FUNCTION void run() const {
-    for (int x = 0; x < bundle_.extent[X]; x += row_width) {
-      evaluate_along_x(x);
-      synchronise(team_);
-      if constexpr (on_gpu) {
-        add_own_tiles(x);
-      } else {
-        for (int z = 0; z < bundle_.extent[Z]; z += tile_depth) add_planes(x, z);
-      }
-      synchronise(team_);
-    }
+    with_degree(work_.degree, [&](auto degree) PSAMMOS_INLINE_LAMBDA { this->add_strips(degree); });
   }
 
  private:
   /// One member's power of y, in each plane of a tile.
   using Term = Pack[tile_depth];
+  static constexpr std::ptrdiff_t term_size = std::ptrdiff_t{tile_depth} * pack_size;
 
-  static constexpr int window_size = sizeof(Box) / sizeof(double);
+  /// One bit for each member of the bundle.
+  using Members = std::uint32_t;
+  static_assert(max_width <= 32);
+  /// Those that meet each tile along an axis.
+  using Masks = Members[max_extent / 2];
+  static constexpr int masks_size = 3 * sizeof(Masks) / sizeof(double);
 
-  /// The tables are padded to whole tiles.
+  /// The size of a tile. The tables are padded to whole tiles.
   KOKKOS_FUNCTION static constexpr int multiple(int axis) {
-    return axis == X ? row_width : axis == Z ? tile_depth : on_gpu ? tile_length : 1;
+    return axis == X ? row_width : axis == Z ? tile_depth : tile_length;
   }
 
   KOKKOS_FUNCTION static constexpr int kept_terms(int terms) {
@@ -90,129 +82,167 @@ class PortableCollocate {
 
   KOKKOS_FUNCTION int lane() const { return rank_in(team_) % row_threads; }
 
-  /// weights_[member][power of y][power of z], packed
-  KOKKOS_FUNCTION void evaluate_along_x(int x) const {
-    const int degree = work_.degree;
-    for (int member = rank_in(team_) / row_threads; member < bundle_.count;
-         member += threads_in(team_) / row_threads) {
-      if (!windows_[member][X].meets(x, row_width)) continue;
-      const double* coefficients = work_.polynomial_of(work_.pieces[bundle_.first + member]);
-      const double* factors = tables_[X].at(member, 0, x + lane());
-      for (int j = 0, to = member * monomials_of(degree); j <= degree; ++j) {
-        for (int k = 0; j + k <= degree; ++k, ++to) {
-          Pack sum{};
-          for (int i = 0, m = monomial_index(0, j, k); i + j + k <= degree; ++i) {
-            sum += coefficients[m] * pack_at(factors + i * tables_[X].power_stride);
-            m += monomials_of(i + j + k);
-          }
-          weights_[to] = sum;
+  KOKKOS_FUNCTION int tiles(int axis) const {
+    return divide_up(bundle_.extent[axis], multiple(axis));
+  }
+
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION static void for_each(Members members, const Body& body) {
+    for (; members != 0; members &= members - 1) body(lowest_bit(members));
+  }
+
+  KOKKOS_FUNCTION void find_members() const {
+    const Piece* pieces = work_.pieces + bundle_.first;
+    for_up_to(Fixed<2>{}, [&](int axis) PSAMMOS_INLINE_LAMBDA {
+      for (int tile = rank_in(team_); tile < tiles(axis); tile += threads_in(team_)) {
+        const int first = bundle_.origin[axis] + tile * multiple(axis);
+        Members members = 0;
+        for (int member = 0; member < bundle_.count; ++member)
+          members |= Members{pieces[member].window[axis].meets(first, multiple(axis))} << member;
+        masks_[axis][tile] = members;
+      }
+    });
+  }
+
+  template <class Degree>
+  KOKKOS_FUNCTION void add_strips(Degree degree) const {
+    for (int strip = 0; strip < tiles(X); ++strip) {
+      const int x = strip * row_width + lane();
+      const Members members = masks_[X][strip];
+      evaluate_along_x(degree, members, x);
+      synchronise(team_);
+      if constexpr (on_gpu) {
+        add_own_tiles(degree, members, x);
+      } else {
+        for (int layer = 0; layer < tiles(Z); ++layer) {
+          keep_terms(degree, members & masks_[Z][layer], layer * tile_depth);
+          add_kept_terms(members & masks_[Z][layer], x, layer * tile_depth);
         }
       }
+      synchronise(team_);
     }
   }
 
-  /// Calls body(term, where its y table starts) for the members that meet these planes of the
-  /// strip. Returns the rows that they cover.
-  template <class Body>
-  KOKKOS_FORCEINLINE_FUNCTION Interval evaluate_along_z(int x, int z, const Body& body) const {
-    Interval covered{max_extent, -1};
-    with_degree(work_.degree, [&](auto degree) PSAMMOS_INLINE_LAMBDA {
-      for (int member = 0; member < bundle_.count; ++member) {
-        const Box& window = windows_[member];
-        if (!window[X].meets(x, row_width) || !window[Z].meets(z, tile_depth)) continue;
-        covered = covered.joined(window[Y]);
-        this->evaluate_member(degree, member, z, body);
-      }
-    });
-    return covered;
+  /// weights_[member][power of y][power of z], packed
+  template <class Degree>
+  KOKKOS_FORCEINLINE_FUNCTION void evaluate_along_x(Degree degree, Members members, int x) const {
+    const int power_stride = tables_[X].power_stride;
+    for (int member = rank_in(team_) / row_threads; member < bundle_.count;
+         member += threads_in(team_) / row_threads) {
+      if ((members >> member) % 2 == 0) continue;
+      const double* coefficients = work_.polynomial_of(work_.pieces[bundle_.first + member]);
+      const double* factors = tables_[X].at(member, 0, x);
+      int to = member * monomials_of(degree);
+      for_up_to(degree, [&](auto j) PSAMMOS_INLINE_LAMBDA {
+        for_up_to(degree - j, [&](auto k) PSAMMOS_INLINE_LAMBDA {
+          Pack sum{};
+          for_up_to(degree - j - k, [&](int i) PSAMMOS_INLINE_LAMBDA {
+            sum += coefficients[monomial_index(i, j, k)] * pack_at(factors + i * power_stride);
+          });
+          weights_[to++] = sum;
+        });
+      });
+    }
   }
 
+  /// Calls body(term, power of y).
   template <class Degree, class Body>
-  KOKKOS_FORCEINLINE_FUNCTION void evaluate_member(Degree degree, int member, int z,
-                                                   const Body& body) const {
-    const double* factors = tables_[Z].at(member, 0, z);
-    const int power_stride = tables_[Z].power_stride;
-    int from = member * monomials_of(degree);
+  KOKKOS_FORCEINLINE_FUNCTION void evaluate_along_z(Degree degree, int member, int z,
+                                                    const Body& body) const {
+    const double* __restrict__ factors = tables_[Z].at(member, 0, z);
+    const std::ptrdiff_t power_stride = tables_[Z].power_stride;
+    const double* weights = &weights_.first[member * monomials_of(degree) * row_width];
     for_up_to(degree, [&](auto j) PSAMMOS_INLINE_LAMBDA {
       Term term = {};
       for_up_to(degree - j, [&](int k) PSAMMOS_INLINE_LAMBDA {
-        const Pack weight = weights_[from++];
+        const Pack weight = in_register(pack_at(weights));
+        weights += row_width;
         for_up_to(last_plane(), [&](int p) PSAMMOS_INLINE_LAMBDA {
           term[p] += weight * factors[k * power_stride + p];
         });
       });
-      body(term, member * tables_[Y].member_stride + j * tables_[Y].power_stride);
+      body(term, j);
     });
   }
 
   /// A GPU thread has no room to keep the terms, so it evaluates them for each tile.
-  KOKKOS_FUNCTION void add_own_tiles(int x) const {
-    const int layers = divide_up(bundle_.extent[Z], int{tile_depth});
-    const int tiles = layers * divide_up(bundle_.extent[Y], int{tile_length});
-    for (int tile = rank_in(team_) / row_threads; tile < tiles;
+  template <class Degree>
+  KOKKOS_FORCEINLINE_FUNCTION void add_own_tiles(Degree degree, Members members, int x) const {
+    const int layers = tiles(Z);
+    for (int tile = rank_in(team_) / row_threads; tile < layers * tiles(Y);
          tile += threads_in(team_) / row_threads) {
-      const Index3 at{x + lane(), tile / layers * tile_length, tile % layers * tile_depth};
-      add_tile(Fixed<tile_length>{}, at, [&](const auto& add) PSAMMOS_INLINE_LAMBDA {
-        this->evaluate_along_z(x, at[Z], add);
-      });
+      const Index3 at{x, tile / layers * tile_length, tile % layers * tile_depth};
+      add_tile(members & masks_[Y][tile / layers] & masks_[Z][tile % layers], at,
+               [&](int member, const auto& add)
+                   PSAMMOS_INLINE_LAMBDA { this->evaluate_along_z(degree, member, at[Z], add); });
     }
   }
 
-  KOKKOS_FUNCTION void add_planes(int x, int z) const {
-    int starts[most_terms];
-    int count = 0;
-    const Interval covered =
-        evaluate_along_z(x, z, [&](const Term& term, int start) PSAMMOS_INLINE_LAMBDA {
-          for_up_to(last_plane(),
-                    [&](int p) PSAMMOS_INLINE_LAMBDA { terms_[count * tile_depth + p] = term[p]; });
-          starts[count++] = start;
+  template <class Degree>
+  KOKKOS_FORCEINLINE_FUNCTION void keep_terms(Degree degree, Members members, int z) const {
+    double* terms = terms_.first;
+    for_each(members, [&](int member) PSAMMOS_INLINE_LAMBDA {
+      double* __restrict__ own = terms + member * (degree + 1) * term_size;
+      this->evaluate_along_z(degree, member, z, [&](const Term& term, int j) PSAMMOS_INLINE_LAMBDA {
+        for_up_to(last_plane(), [&](int p) PSAMMOS_INLINE_LAMBDA {
+          pack_at(own + j * term_size + p * pack_size) = term[p];
         });
-    const auto for_kept_terms = [&](const auto& add) PSAMMOS_INLINE_LAMBDA {
-      for (int t = 0; t < count; ++t) add(&terms_[t * tile_depth], starts[t]);
-    };
-    for (int y = covered.low, length = 0; y <= covered.high; y += length) {
-      length = even_part<tile_length>(covered.high + 1 - y);
-      with_fixed<1, tile_length>(length, [&](auto fixed_length) PSAMMOS_INLINE_LAMBDA {
-        this->add_tile(fixed_length, {x, y, z}, for_kept_terms);
       });
+    });
+  }
+
+  /// The loop over the powers is not unrolled, since g++ then keeps one of the sums in memory.
+  KOKKOS_FUNCTION void add_kept_terms(Members members, int x, int z) const {
+    const std::ptrdiff_t powers = work_.degree + 1;
+    const Term* terms = reinterpret_cast<const Term*>(terms_.first);
+    const Members* masks = masks_[Y];
+    for (int tile = 0, end = tiles(Y); tile < end; ++tile) {
+      add_tile(members & masks[tile], {x, tile * tile_length, z},
+               [&](int member, const auto& add) PSAMMOS_INLINE_LAMBDA {
+                 std::ptrdiff_t j = 0;
+                 do add(terms[member * powers + j], j);
+                 while (++j < powers);
+               });
     }
   }
 
-  template <int Length, class ForTerms>
-  KOKKOS_FORCEINLINE_FUNCTION void add_tile(Fixed<Length>, const Index3& at,
+  template <class ForTerms>
+  KOKKOS_FORCEINLINE_FUNCTION void add_tile(Members members, const Index3& at,
                                             const ForTerms& for_terms) const {
-    constexpr Fixed<Length - 1> last_row;
+    if (members == 0) return;
+    constexpr Fixed<tile_length - 1> last_row;
     const std::int64_t row_stride = grid_.row;
     const std::int64_t plane_stride = grid_.plane;
     double* corner = values_ + wrap_forward(first_[Z] + at[Z], grid_.points[Z]) * plane_stride +
                      wrap_forward(first_[Y] + at[Y], grid_.points[Y]) * row_stride +
                      wrap_forward(first_[X] + at[X], grid_.points[X]);
-#if !PSAMMOS_ON_GPU
     // The products take longer than a CPU looks ahead. The strip before has brought the other line.
     for_up_to(last_plane(), [&](int p) PSAMMOS_INLINE_LAMBDA {
       for_up_to(last_row, [&](int r) PSAMMOS_INLINE_LAMBDA {
-        __builtin_prefetch(corner + p * plane_stride + r * row_stride + pack_size - 1, 1);
+        prefetch(corner + p * plane_stride + r * row_stride + pack_size - 1);
       });
     });
-#endif
-    Pack sums[tile_depth][Length] = {};
-    const double* table = tables_[Y].values + at[Y];
-    for_terms([&](const auto* term, int start) PSAMMOS_INLINE_LAMBDA {
-      const double* factors = table + start;
-      Term held;
-      for_up_to(last_plane(), [&](int p) PSAMMOS_INLINE_LAMBDA { held[p] = in_register(term[p]); });
-      for_up_to(last_row, [&](int r) PSAMMOS_INLINE_LAMBDA {
+    Pack sums[tile_depth][tile_length] = {};
+    const AxisTable table = tables_[Y];
+    for_each(members, [&](int member) PSAMMOS_INLINE_LAMBDA {
+      for_terms(member, [&](const Term& term, std::ptrdiff_t j) PSAMMOS_INLINE_LAMBDA {
+        const double* factors = table.at(member, 0, at[Y]) + j * table.power_stride;
+        Term held;
         for_up_to(last_plane(),
-                  [&](int p) PSAMMOS_INLINE_LAMBDA { sums[p][r] += held[p] * factors[r]; });
+                  [&](int p) PSAMMOS_INLINE_LAMBDA { held[p] = in_register(term[p]); });
+        for_up_to(last_row, [&](int r) PSAMMOS_INLINE_LAMBDA {
+          for_up_to(last_plane(),
+                    [&](int p) PSAMMOS_INLINE_LAMBDA { sums[p][r] += held[p] * factors[r]; });
+        });
       });
     });
+    const int rows = bundle_.extent[Y] - at[Y];
     const int planes = bundle_.extent[Z] - at[Z];
     const CrossTables cross = cross_;
     for_up_to(last_plane(), [&](int p) PSAMMOS_INLINE_LAMBDA {
-      if (p >= planes) return;
       for_up_to(last_row, [&](int r) PSAMMOS_INLINE_LAMBDA {
-        // A GPU's tiles reach into the padding, which has no cross factor and adds exactly zero.
-        if (on_gpu && lane_of(sums[p][r], 0) == 0) return;
+        // The padding adds exactly zero, and has no cross factor.
+        if (on_gpu ? lane_of(sums[p][r], 0) == 0 : Skew && (p >= planes || r >= rows)) return;
         add_to(corner + p * plane_stride + r * row_stride,
                Skew ? sums[p][r] * cross.at(at[X], at[Y] + r, at[Z] + p) : sums[p][r]);
       });
@@ -238,8 +268,7 @@ class PortableCollocate {
   Index3 first_{};
   RowPacks weights_;
   RowPacks terms_;
-  /// Counted from the bundle's origin.
-  Box* windows_;
+  Masks* masks_;
   Triple<AxisTable> tables_{};
   CrossTables cross_;
 };

@@ -29,9 +29,9 @@ class PortableIntegrate {
         work_(work),
         bundle_(bundle),
         grid_(work.padded_levels[bundle.level]),
-        values_(grids + grid_.start +
-                std::int64_t{wrap(bundle.origin[Y], grid_.points[Y])} * grid_.row),
+        values_(grids + grid_.start),
         first_x_(wrap(bundle.origin[X], grid_.points[X])),
+        first_y_(wrap(bundle.origin[Y], grid_.points[Y])),
         member_(rank_in(team) % row_threads * pack_size),
         rows_(threads_in(team) / row_threads),
         row_(rank_in(team) / row_threads),
@@ -69,20 +69,34 @@ class PortableIntegrate {
   static constexpr bool stages = Skew && !on_gpu;
   static constexpr bool crosses = Skew && on_gpu;
 
+  /// Calls body(y, its row of the grid) for the bundle's rows, which start again at `first_row`
+  /// where the grid ends.
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void for_rows(const double* first_row, const Body& body) const {
+    const std::ptrdiff_t stride = grid_.row;
+    const double* row = first_row + first_y_ * stride;
+    for (int y = 0, end = -first_y_; y < bundle_.extent[Y]; row = first_row) {
+      end = smaller(end + grid_.points[Y], bundle_.extent[Y]);
+      do {
+        body(y, row);
+        row += stride;
+      } while (++y < end);
+    }
+  }
+
   KOKKOS_FUNCTION int staged_row() const { return round_up(bundle_.extent[X], pack_size); }
 
   /// Multiplies a plane by the cross factor, once for all members.
   KOKKOS_FUNCTION void stage(const double* values, int z) const {
     const CrossTables cross = cross_;
-    const int rows = bundle_.extent[Y];
-    const int from_row = grid_.row;
-    const int to_row = staged_row();
+    const std::ptrdiff_t to_row = staged_row();
     for (int x = 0; x < bundle_.extent[X]; x += pack_size) {
-      const double* from = values + wrap_forward(first_x_ + x, grid_.points[X]);
       double* to = staged_ + x;
-      for (int y = 0; y < rows; ++y, from += from_row, to += to_row) {
-        pack_at(to) = pack_at(from) * cross.at(x, y, z);
-      }
+      for_rows(values + wrap_forward(first_x_ + x, grid_.points[X]),
+               [&](int y, const double* from) PSAMMOS_INLINE_LAMBDA {
+                 prefetch(from + grid_.plane + pack_size - 1);
+                 pack_at(to + y * to_row) = pack_at(from) * cross.at(x, y, z);
+               });
     }
   }
 
@@ -116,17 +130,20 @@ class PortableIntegrate {
 
   /// Length columns, and Depth powers of y from `power` on.
   template <int Length, int Depth>
-  KOKKOS_FORCEINLINE_FUNCTION void sum_tile(Fixed<Length>, Fixed<Depth>, const double* row, int x,
-                                            int z, int power) const {
+  KOKKOS_FORCEINLINE_FUNCTION void sum_tile(Fixed<Length>, Fixed<Depth>, const double* corner,
+                                            int x, int z, int power) const {
     constexpr Fixed<Length - 1> last_column;
     constexpr Fixed<Depth - 1> last_power;
     const int degree = work_.degree;
-    const int row_stride = stages ? staged_row() : grid_.row;
     const int point_stride = tables_[Y].point_stride;
     Pack sums[Depth][Length] = {};
     const double* factors = tables_[Y].at(member_, power, 0);
-    for (int y = 0, end = bundle_.extent[Y]; y < end;
-         ++y, row += row_stride, factors += point_stride) {
+    // The rows lie too far apart for a CPU to look ahead: ask for their next line, or next plane.
+    const std::int64_t ahead = x + line_size < bundle_.extent[X]
+                                   ? Length - 1 + line_size
+                                   : grid_.plane + line_size - bundle_.extent[X];
+    const auto add_row = [&](int y, const double* row) PSAMMOS_INLINE_LAMBDA {
+      if (!stages) prefetch(row + ahead);
       Pack powers[Depth];
       for_up_to(last_power, [&](int j) PSAMMOS_INLINE_LAMBDA {
         powers[j] = in_register(pack_at(factors + j * width));
@@ -137,6 +154,13 @@ class PortableIntegrate {
         for_up_to(last_power,
                   [&](int j) PSAMMOS_INLINE_LAMBDA { sums[j][c] += value * powers[j]; });
       });
+      factors += point_stride;
+    };
+    if constexpr (stages) {
+      const std::ptrdiff_t stride = staged_row();
+      for (int y = 0, end = bundle_.extent[Y]; y < end; ++y) add_row(y, corner + y * stride);
+    } else {
+      for_rows(corner, add_row);
     }
     for_up_to(last_column, [&](int c) PSAMMOS_INLINE_LAMBDA {
       for_up_to(last_power, [&](int j) PSAMMOS_INLINE_LAMBDA {
@@ -194,9 +218,10 @@ class PortableIntegrate {
   const BundleWork& work_;
   Bundle bundle_;
   PaddedLevel grid_;
-  /// At the bundle's first row, in plane and column 0.
   const double* values_;
+  /// The bundle's origin, wrapped.
   int first_x_;
+  int first_y_;
   int member_;
   int rows_;
   int row_;

@@ -72,11 +72,9 @@ KernelNeeds needs_of(Direction direction, const ExecutionSpace& space) {
   needs.rules.overhead = 1000;
   needs.rules.size_step = on_gpu ? least_size_step : 3 * max_extent;
   needs.padding =
-      collocates ? Padding{{pack_size - 1, tile_length - 1, tile_depth - 1}, 1, host_threads(space)}
-                 : Padding{{larger(pack_size, PortableIntegrate<false>::most_columns) - 1,
-                            max_extent - 1, 0},
-                           1,
-                           1};
+      collocates
+          ? Padding{{pack_size - 1, tile_length - 1, tile_depth - 1}, 1, host_threads(space)}
+          : Padding{{larger(pack_size, PortableIntegrate<false>::most_columns) - 1, 0, 0}, 1, 1};
   return needs;
 }
 

@@ -239,6 +239,25 @@ class CrossTables {
   Table yz_;
 };
 
+/// The doubles in a CPU's cache line.
+inline constexpr int line_size = 8;
+
+/// Any address will do. A GPU runs other threads while it waits.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const double* address) {
+#if !PSAMMOS_ON_GPU
+  __builtin_prefetch(address);
+#endif
+}
+
+/// For `bits` other than 0.
+KOKKOS_FORCEINLINE_FUNCTION int lowest_bit(std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __ffs(int(bits)) - 1;
+#else
+  return __builtin_ctz(bits);
+#endif
+}
+
 /// How much of `size` to take next, so that no part is longer than Most and the last is not tiny.
 template <int Most>
 KOKKOS_FORCEINLINE_FUNCTION int even_part(int size) {
