@@ -1,3 +1,4 @@
+#include <bit>
 #include <psammos/core/integers.hpp>
 #include <psammos/core/sort.hpp>
 #include <utility>
@@ -7,9 +8,8 @@ namespace {
 
 // A GPU thread walks a short chunk, so that there are many; few digits keep the counters as few
 // as the keys.
-constexpr int digit_bits = on_gpu ? 6 : 11;
-constexpr int digits = 1 << digit_bits;
-constexpr std::int64_t least_chunk_size = digits;
+constexpr int most_digit_bits = on_gpu ? 6 : 11;
+constexpr int most_digits = 1 << most_digit_bits;
 constexpr std::size_t most_counted = on_gpu ? 20'000 : 64;
 
 template <class Count, class... Total>
@@ -32,25 +32,26 @@ struct Records {
 
 /// One pass of a radix sort. `counts` is [digit][chunk].
 void sort_by_digit(const ExecutionSpace& space, const Records& from, const Records& to, int shift,
-                   const DeviceArray<int>& counts) {
+                   int digits, const DeviceArray<int>& counts) {
   const auto size = std::int64_t(from.keys.size());
   const auto chunks = std::int64_t(counts.size()) / digits;
   Kokkos::parallel_for(
       "psammos::core::count_digits", Range(space, 0, chunks), KOKKOS_LAMBDA(std::int64_t chunk) {
-        int count[digits] = {};
+        int count[most_digits];
+        for (int digit = 0; digit < digits; ++digit) count[digit] = 0;
         for (auto i = size * chunk / chunks, end = size * (chunk + 1) / chunks; i < end; ++i) {
-          ++count[(from.keys(i) >> shift) % digits];
+          ++count[(from.keys(i) >> shift) & (digits - 1)];
         }
         for (int digit = 0; digit < digits; ++digit) counts(digit * chunks + chunk) = count[digit];
       });
   exclusive_scan(space, counts);
   Kokkos::parallel_for(
       "psammos::core::move_keys", Range(space, 0, chunks), KOKKOS_LAMBDA(std::int64_t chunk) {
-        int next[digits];
+        int next[most_digits];
         for (int digit = 0; digit < digits; ++digit) next[digit] = counts(digit * chunks + chunk);
         for (auto i = size * chunk / chunks, end = size * (chunk + 1) / chunks; i < end; ++i) {
           const SortKey key = from.keys(i);
-          const int place = next[(key >> shift) % digits]++;
+          const int place = next[(key >> shift) & (digits - 1)]++;
           to.keys(place) = key;
           to.origins(place) = shift == 0 ? int(i) : from.origins(i);
         }
@@ -87,15 +88,18 @@ DeviceArray<int> sort_by_counting(const Workshop& space, DeviceArray<SortKey>& k
 
 DeviceArray<int> sort_keys(const Workshop& space, DeviceArray<SortKey>& keys, int bits) {
   const std::size_t size = keys.size();
-  if (size > 0 && size <= most_counted) return sort_by_counting(space, keys);
-  std::int64_t chunks = std::int64_t(size) / least_chunk_size + 1;
+  if (size == 0) return allocate<int>(space, "psammos::core::order", 0);
+  if (size <= most_counted) return sort_by_counting(space, keys);
+  const int digit_bits = smaller(int(std::bit_width(size / 2)), most_digit_bits);
+  const int digits = 1 << digit_bits;
+  std::int64_t chunks = std::int64_t(size) / digits + 1;
   if (!on_gpu) chunks = smaller<std::int64_t>(chunks, host_threads(space));
   const auto counts = allocate<int>(space, "psammos::core::digit_counts", chunks * digits);
   Records sorted{keys, allocate<int>(space, "psammos::core::order", size)};
   Records spare{allocate<SortKey>(space, "psammos::core::keys", size),
                 allocate<int>(space, "psammos::core::order", size)};
   for (int shift = 0; shift < larger(bits, 1); shift += digit_bits) {
-    sort_by_digit(space, sorted, spare, shift, counts);
+    sort_by_digit(space, sorted, spare, shift, digits, counts);
     std::swap(sorted, spare);
   }
   keys = sorted.keys;
@@ -121,6 +125,10 @@ DeviceArray<int> find_group_starts(const Workshop& space, const DeviceArray<cons
         starts(group) = low;
       });
   return starts;
+}
+
+void start_counts_to_offsets(const ExecutionSpace& space, const DeviceArray<std::int64_t>& counts) {
+  exclusive_scan(space, counts);
 }
 
 std::int64_t counts_to_offsets(const ExecutionSpace& space,

@@ -23,7 +23,9 @@ void Recycler::forget(const void* data) {
 
 void Recycler::begin_set_up() { round_ += 2 - round_ % 2; }
 
-void Recycler::end_set_up(std::size_t most_idle_bytes) {
+void Recycler::end_set_up(const ExecutionSpace& space, std::size_t most_idle_bytes) {
+  wait_for(space);
+  copies_.clear();
   std::size_t idle_bytes = 0;
   std::erase_if(kept_, [&](const Kept& kept) {
     if (!kept.is_idle() || kept.round == round_ - 1) return false;

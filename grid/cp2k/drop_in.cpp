@@ -132,6 +132,24 @@ void zero(const std::vector<HostValues>& outputs) {
   for (const HostValues& output : outputs) std::fill(output.begin(), output.end(), 0.0);
 }
 
+template <class T, class Item>
+void fill(std::vector<T>& items, std::size_t count, const Item& item) {
+  items.resize(count);
+  const auto set = [&](std::size_t i) { items[i] = item(i); };
+  // One core's way to memory would be a third of a long list's set-up on a GPU.
+  if constexpr (std::is_same_v<T, grid::Task>) {
+    if (count > 20'000) {
+      const Kokkos::DefaultHostExecutionSpace host;
+      check_calling_thread();
+      Kokkos::parallel_for("psammos::cp2k::translate_tasks",
+                           Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>(host, 0, count),
+                           set);
+      return host.fence();
+    }
+  }
+  for (std::size_t i = 0; i < count; ++i) set(i);
+}
+
 void install(const grid::TaskList& input, void** handle) {
   if (*handle == nullptr) *handle = *library().lists.insert(new List).first;
   List& list = list_of(*handle);
@@ -165,10 +183,6 @@ void grid_create_task_list(bool orthorhombic, int ntasks, int nlevels, int natom
     require(std::min({ntasks, nlevels, natoms, nkinds, nblocks}) >= 0,
             "ntasks, nlevels, natoms, nkinds and nblocks must not be negative");
     grid::TaskList& input = library().input;
-    const auto fill = [](auto& items, std::size_t count, const auto& item) {
-      items.resize(count);
-      for (std::size_t i = 0; i < count; ++i) items[i] = item(i);
-    };
     fill(input.positions, natoms, [&](std::size_t a) { return triple(atom_positions, a); });
     fill(input.kinds, natoms, [&](std::size_t a) { return atom_kinds[a] - 1; });
     fill(input.basis_sets, nkinds, [&](std::size_t k) {

@@ -31,25 +31,33 @@ void append_rows(const ShellSet& set, std::size_t primitive, std::vector<Weight>
 
 }  // namespace
 
+std::vector<KindEntry> kinds_of(const std::vector<BasisSet>& basis_sets) {
+  std::vector<KindEntry> kinds;
+  int sets = 0;
+  int functions = 0;
+  for (const BasisSet& basis : basis_sets) {
+    kinds.push_back({sets, int(basis.sets.size()), functions});
+    sets += kinds.back().set_count;
+    functions += basis.function_count;
+  }
+  return kinds;
+}
+
 BasisTables::BasisTables(const Workshop& space, const std::vector<BasisSet>& basis_sets) {
   const std::vector<double> distinct = distinct_exponents_of(basis_sets);
   distinct_exponents = int(distinct.size());
-  std::vector<KindEntry> all_kinds;
   std::vector<SetEntry> all_sets;
   std::vector<PrimitiveEntry> all_primitives;
   std::vector<int> all_functions;
   std::vector<Weight> all_weights;
   std::vector<int> all_rows{0};
   for (const BasisSet& basis : basis_sets) {
-    const KindEntry kind{int(all_sets.size()), int(basis.sets.size()), int(all_functions.size())};
-    all_kinds.push_back(kind);
-    all_functions.resize(all_functions.size() + basis.function_count, -1);
-    for (int s = 0; s < kind.set_count; ++s) {
+    const auto functions = all_functions.insert(all_functions.end(), basis.function_count, -1);
+    for (int s = 0; s < int(basis.sets.size()); ++s) {
       const ShellSet& set = basis.sets[s];
       all_sets.push_back({set.l_min, set.l_max, set.first_function, set.function_count,
                           int(all_primitives.size())});
-      std::fill_n(all_functions.begin() + kind.first_function + set.first_function,
-                  set.function_count, s);
+      std::fill_n(functions + set.first_function, set.function_count, s);
       most_primitives = std::max(most_primitives, int(set.exponents.size()));
       for (std::size_t p = 0; p < set.exponents.size(); ++p) {
         const auto place = std::lower_bound(distinct.begin(), distinct.end(), set.exponents[p]);
@@ -58,7 +66,6 @@ BasisTables::BasisTables(const Workshop& space, const std::vector<BasisSet>& bas
       }
     }
   }
-  kinds = upload(space, "psammos::grid::kinds", all_kinds);
   sets = upload(space, "psammos::grid::sets", all_sets);
   primitives = upload(space, "psammos::grid::primitives", all_primitives);
   function_sets = upload(space, "psammos::grid::function_sets", all_functions);

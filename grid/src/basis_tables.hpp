@@ -46,6 +46,9 @@ struct Weights {
   const Weight* last;
 };
 
+/// Where each basis set lies in the tables.
+std::vector<KindEntry> kinds_of(const std::vector<BasisSet>& basis_sets);
+
 struct BasisTables {
   BasisTables(const Workshop& space, const std::vector<BasisSet>& basis_sets);
 
@@ -59,7 +62,6 @@ struct BasisTables {
     return {weights.data() + row_starts(row), weights.data() + row_starts(row + count)};
   }
 
-  DeviceArray<const KindEntry> kinds;
   DeviceArray<const SetEntry> sets;
   DeviceArray<const PrimitiveEntry> primitives;
   /// The set of each function, within its kind; -1 for none.

@@ -1,5 +1,6 @@
 #include "bundles.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <psammos/core/sort.hpp>
 
@@ -24,12 +25,13 @@ KOKKOS_FUNCTION Index3 extent_of(const Box& box) {
 
 /// Finds the cheapest cuts of a stretch by dynamic programming, from its end to its start. Each
 /// vector lane follows one of the places where a bundle that starts at the current piece can end.
+template <int Lanes, bool Skew>
 struct ChooseCuts {
   struct Ends {
-    int low[3][max_width];
-    int high[3][max_width];
+    int low[3][Lanes];
+    int high[3][Lanes];
     /// Of all that follows the end.
-    unsigned cost[max_width];
+    unsigned cost[Lanes];
     std::uint8_t best_count[longest_stretch];
   };
 
@@ -57,12 +59,12 @@ struct ChooseCuts {
                                     int most, unsigned cost_after) const {
     const Box window = piece.window;
     const Matrix3 metric = levels(piece.level).metric;
-    const double exponent = skew ? piece.exponent : 0;
+    const double exponent = piece.exponent;
     const int longest = rules.longest[piece.degree];
     const int overhead = rules.overhead;
     unsigned best = 0;
     const auto try_lane = [&](int lane, unsigned& least) PSAMMOS_INLINE_LAMBDA {
-      const int count = 1 + int(unsigned(lane - index) % max_width);
+      const int count = 1 + int(unsigned(lane - index) % Lanes);
       // Lanes that are out of play start afresh too, so that they hold nothing stale.
       const bool fresh = count == 1 || count > most;
       Index3 extent{};
@@ -79,29 +81,44 @@ struct ChooseCuts {
       ends.cost[lane] = after;
       const unsigned fits = unsigned{count <= most} &
                             unsigned{larger(extent[X], larger(extent[Y], extent[Z])) <= longest} &
-                            unsigned{splits_safely(metric, exponent, extent)};
+                            unsigned{!Skew || splits_safely(metric, exponent, extent)};
       // Kernels pad each axis by a few points.
       const unsigned total = after + (extent[X] + 3) * (extent[Y] + 2) * (extent[Z] + 1) + overhead;
       // A mask and no branch, so that a CPU does all lanes at once.
       const unsigned ruled_out = (fits | unsigned{count == 1}) - 1;
       least = smaller(least, (total * max_width + (max_width - count)) | ruled_out);
     };
-    Kokkos::parallel_reduce(Kokkos::ThreadVectorRange(team, int{max_width}), try_lane,
+    Kokkos::parallel_reduce(Kokkos::ThreadVectorRange(team, Lanes), try_lane,
                             Kokkos::Min<unsigned>(best));
     return best;
   }
 
   KOKKOS_FUNCTION bool same_family(const Piece& a, const Piece& b) const {
-    return a.level == b.level && a.degree == b.degree && (!skew || a.exponent == b.exponent);
+    return a.level == b.level && a.degree == b.degree && (!Skew || a.exponent == b.exponent);
   }
 
   DeviceArray<const Piece> pieces;
   DeviceArray<const LevelGeometry> levels;
   BundleRules rules;
-  bool skew;
   int stretch;
   DeviceArray<std::int64_t> starts;
 };
+
+template <int Lanes, bool Skew>
+void choose_cuts(const ExecutionSpace& space, const Multigrid& multigrid,
+                 const DeviceArray<const Piece>& pieces, const BundleRules& rules,
+                 const DeviceArray<std::int64_t>& starts) {
+  using Kernel = ChooseCuts<Lanes, Skew>;
+  const auto size = std::int64_t(pieces.size());
+  // A GPU team takes a microsecond for each piece, which shows when there are few teams.
+  const int stretch =
+      on_gpu ? int(clamped<std::int64_t>(size / 4096 * max_width, max_width, longest_stretch))
+             : longest_stretch;
+  Teams policy(space, int(divide_up<std::int64_t>(size, stretch)), 1, on_gpu ? Lanes : 1);
+  policy.set_scratch_size(0, Kokkos::PerTeam(sizeof(typename Kernel::Ends)));
+  Kokkos::parallel_for("psammos::grid::choose_cuts", policy,
+                       Kernel{pieces, multigrid.device_levels, rules, stretch, starts});
+}
 
 /// `place` counts the bundles that start before each piece. Also finds each bundle's group.
 DeviceArray<Bundle> enclose(const Workshop& space, const DeviceArray<const Piece>& pieces,
@@ -139,15 +156,15 @@ BundleList::BundleList(const Workshop& space, const Multigrid& multigrid,
   const auto place = allocate<std::int64_t>(space, "psammos::grid::bundle_places", size + 1);
   Kokkos::deep_copy(space.instance, place, 0);
   if (size == 0) return;
-  // A GPU team takes a microsecond for each piece, which shows when there are few teams.
-  const int stretch =
-      on_gpu ? int(clamped<std::int64_t>(size / 4096 * max_width, max_width, longest_stretch))
-             : longest_stretch;
-  Teams policy(space, int(divide_up<std::int64_t>(size, stretch)), 1, on_gpu ? max_width : 1);
-  policy.set_scratch_size(0, Kokkos::PerTeam(sizeof(ChooseCuts::Ends)));
-  Kokkos::parallel_for(
-      "psammos::grid::choose_cuts", policy,
-      ChooseCuts{pieces, multigrid.device_levels, rules, multigrid.skew, stretch, place});
+  // A GPU gains nothing from fewer lanes.
+  constexpr int few_lanes = on_gpu ? max_width : 8;
+  const bool narrow = std::all_of(rules.width.data(), rules.width.data() + rules.width.size(),
+                                  [](int width) { return width <= few_lanes; });
+  const auto choose = multigrid.skew
+                          ? narrow ? choose_cuts<few_lanes, true> : choose_cuts<max_width, true>
+                      : narrow ? choose_cuts<few_lanes, false>
+                               : choose_cuts<max_width, false>;
+  choose(space, multigrid, pieces, rules, place);
   auto keys =
       allocate<SortKey>(space, "psammos::grid::group_keys", counts_to_offsets(space, place));
   const auto unsorted = enclose(space, pieces, place, keys, rules);

@@ -10,9 +10,10 @@ namespace {
 constexpr double axis_aligned_margin = 0.6;
 
 LevelGeometry describe(const Level& shape, bool skew) {
-  LevelGeometry level{shape, Lattice(shape.step), {}, {}, 0, 0};
+  LevelGeometry level{shape, Lattice(shape.step), {}, {}, {}, 0, 0};
   level.margin = level.step.is_axis_aligned() ? axis_aligned_margin : 0;
   for (int i = 0; i < 3; ++i) {
+    level.fineness[i] = norm(level.step.dual(i));
     level.unit[i] = skew ? 1 : shape.step[i][i];
     for (int j = 0; j < 3; ++j) {
       level.metric[i][j] = dot(shape.step[i], shape.step[j]);

@@ -67,7 +67,7 @@ struct Gaussian {
 
 /// Beyond this a Gaussian is smaller than any double.
 KOKKOS_INLINE_FUNCTION double useful_radius(double radius, double exponent) {
-  return smaller(radius, std::sqrt(700 / exponent));
+  return exponent * radius * radius <= 700 ? radius : std::sqrt(700 / exponent);
 }
 
 struct LevelGeometry {
@@ -78,6 +78,8 @@ struct LevelGeometry {
   /// Polynomials are in the offsets from the centre, in steps, times this: the steps' lengths if
   /// all levels are axis-aligned, so that the variables are Cartesian, and otherwise 1.
   Vector3 unit;
+  /// Grid planes per unit length.
+  Vector3 fineness;
   /// Tasks with a smaller radius are skipped.
   double least_radius;
   /// How far a footprint reaches beyond the task's sphere, in steps.
@@ -101,7 +103,7 @@ struct LevelGeometry {
     const double radius = useful_radius(gaussian.radius, gaussian.exponent);
     Box box{};
     for (int axis = 0; axis < 3; ++axis) {
-      const double reach = radius * norm(step.dual(axis)) + margin;
+      const double reach = radius * fineness[axis] + margin;
       const double fraction = gaussian.centre.fraction[axis];
       box[axis] =
           Interval{int(std::ceil(fraction - reach)), int(std::floor(fraction + reach))}.shifted(

@@ -112,7 +112,7 @@ void place_pairs(const Workshop& space, const DeviceArray<Pair>& pairs, PairInde
       "psammos::grid::count_products", Range(space, 0, count + 1), KOKKOS_LAMBDA(std::int64_t i) {
         products(i) = i < count ? pairs(by_class(i)).product_count : 0;
       });
-  counts_to_offsets(space, products);
+  start_counts_to_offsets(space, products);
   Kokkos::parallel_for(
       "psammos::grid::place_pairs", Range(space, 0, count), KOKKOS_LAMBDA(std::int64_t i) {
         Pair& pair = pairs(by_class(i));
@@ -165,8 +165,9 @@ void make_products(const Workshop& space, const TaskList& list, const SortedTask
 PairIndex::PairIndex(const Workshop& space, const TaskList& list, const std::vector<Block>& layouts,
                      const Multigrid& multigrid)
     : basis(space, list.basis_sets) {
-  const auto kinds = download(space, basis.kinds);
+  const auto kinds = kinds_of(list.basis_sets);
   std::vector<BlockEntry> entries;
+  entries.reserve(layouts.size());
   std::int64_t set_pairs = 0;
   for (const Block& layout : layouts) {
     const auto kind_of = [&](int atom) { return atom < 0 ? KindEntry{} : kinds[list.kinds[atom]]; };

@@ -4,6 +4,7 @@
 #include <limits>
 #include <psammos/core/error.hpp>
 #include <psammos/core/sort.hpp>
+#include <psammos/core/unroll.hpp>
 
 namespace psammos::grid::detail {
 namespace {
@@ -12,24 +13,25 @@ namespace {
 struct AxisCut {
   /// Calls body(window, move), where the window has been moved by whole periods into the cell.
   template <class Body>
-  KOKKOS_FUNCTION void for_each_window(const Body& body) const {
-    if (folded) return split(allowed, body);
-    if (periodic) return split(box, body);
-    for (int start = box.low - wrap(box.low, period); start <= box.high; start += period) {
-      split(box.clipped(allowed.shifted(start)), body);
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_window(const Body& body) const {
+    const bool whole = folded || periodic;
+    for (int start = whole ? box.high : box.low - wrap(box.low, period); start <= box.high;
+         start += period) {
+      split(folded ? allowed : periodic ? box : box.clipped(allowed.shifted(start)), body);
     }
   }
 
   template <class Body>
-  KOKKOS_FUNCTION void split(const Interval& range, const Body& body) const {
-    const int size = larger(range.size(), 0);
-    const int parts = divide_up(size, longest);
-    for (int part = 0; part < parts; ++part) {
-      const Interval window{range.low + size * part / parts,
-                            range.low + size * (part + 1) / parts - 1};
+  KOKKOS_FORCEINLINE_FUNCTION void split(const Interval& range, const Body& body) const {
+    // Few ranges need a division, and those would take most of a CPU's time here.
+    const int size = range.size();
+    const int parts = size > longest ? divide_up(size, longest) : int{size > 0};
+    for (int part = 1, low = range.low; part <= parts; ++part) {
+      const Interval window{low, part == parts ? range.high : range.low + size * part / parts - 1};
       const int middle = window.low + window.size() / 2;
-      const int move = wrap(middle, period) - middle;
+      const int move = 0 <= middle && middle < period ? 0 : wrap(middle, period) - middle;
       body(window.shifted(move), move);
+      low = window.high + 1;
     }
   }
 
@@ -42,7 +44,7 @@ struct AxisCut {
 };
 
 struct Cutter {
-  KOKKOS_FUNCTION Triple<AxisCut> cuts(const Gaussian& gaussian) const {
+  KOKKOS_FORCEINLINE_FUNCTION Triple<AxisCut> cuts(const Gaussian& gaussian) const {
     const LevelGeometry& level = levels(gaussian.level);
     const Box box = level.footprint(gaussian);
     int limit = longest[gaussian.degree];
@@ -52,50 +54,52 @@ struct Cutter {
       --limit;
     }
     Triple<AxisCut> result{};
-    for (int axis = 0; axis < 3; ++axis) {
+    for_up_to(Fixed<2>{}, [&](int axis) PSAMMOS_INLINE_LAMBDA {
       const int period = level.shape.points[axis];
       const Interval allowed = level.allowed(axis, gaussian.border_mask);
       const bool periodic = allowed.size() == period && level.shape.local_points[axis] == period;
       // A box just short of the period is folded too: all folded boxes bundle without waste.
       const bool folded = !skew && box[axis].size() + 2 >= period;
       result[axis] = {box[axis], allowed, period, limit, periodic, folded};
-    }
+    });
     return result;
   }
 
   KOKKOS_FUNCTION std::int64_t count(int product) const {
     const auto axes = cuts(gaussians(product));
     std::int64_t total = 1;
-    for (int axis = 0; axis < 3; ++axis) {
+    for_up_to(Fixed<2>{}, [&](int axis) PSAMMOS_INLINE_LAMBDA {
       int windows = 0;
       axes[axis].for_each_window([&](const Interval&, int) { ++windows; });
       total *= windows;
-    }
+    });
     return total;
   }
 
   KOKKOS_FUNCTION void make(int product, bool has_siblings, Piece* out) const {
     const Gaussian& gaussian = gaussians(product);
     const auto axes = cuts(gaussian);
-    Piece piece{gaussian.centre,
-                product,
-                gaussian.exponent,
-                {},
-                {},
-                std::int16_t(gaussian.level),
-                std::int8_t(gaussian.degree),
-                0,
-                has_siblings};
-    const auto along = [&](int axis, const auto& next) {
-      if (axes[axis].folded) piece.folded_axes |= 1U << axis;
-      axes[axis].for_each_window([&](const Interval& window, int move) {
-        piece.window[axis] = window;
-        piece.reach[axis] = axes[axis].folded ? axes[axis].box : window;
-        piece.centre.whole[axis] = gaussian.centre.whole[axis] + move;
-        next();
-      });
+    const auto reach = [&](int axis, const Interval& window) PSAMMOS_INLINE_LAMBDA {
+      return axes[axis].folded ? axes[axis].box : window;
     };
-    along(Z, [&] { along(Y, [&] { along(X, [&] { *out++ = piece; }); }); });
+    const Index3 whole = gaussian.centre.whole;
+    const int folded_axes = int{axes[X].folded} + 2 * int{axes[Y].folded} + 4 * int{axes[Z].folded};
+    axes[Z].for_each_window([&](const Interval& z, int move_z) PSAMMOS_INLINE_LAMBDA {
+      axes[Y].for_each_window([&](const Interval& y, int move_y) PSAMMOS_INLINE_LAMBDA {
+        axes[X].for_each_window([&](const Interval& x, int move_x) PSAMMOS_INLINE_LAMBDA {
+          *out++ = {
+              {{whole[X] + move_x, whole[Y] + move_y, whole[Z] + move_z}, gaussian.centre.fraction},
+              product,
+              gaussian.exponent,
+              {x, y, z},
+              {reach(X, x), reach(Y, y), reach(Z, z)},
+              std::int16_t(gaussian.level),
+              std::int8_t(gaussian.degree),
+              std::uint8_t(folded_axes),
+              has_siblings};
+        });
+      });
+    });
   }
 
   DeviceArray<const Gaussian> gaussians;
@@ -104,22 +108,40 @@ struct Cutter {
   bool skew;
 };
 
-/// The place of a point on a Hilbert curve through four dimensions, by Skilling's transform.
-KOKKOS_FUNCTION SortKey hilbert_index(Kokkos::Array<unsigned, 4> point, int bits) {
-  for (unsigned bit = 1U << (bits - 1); bit > 1; bit /= 2) {
-    for (int i = 0; i < 4; ++i) {
-      const bool reflects = (point[i] & bit) != 0;
-      const unsigned exchanged = reflects ? 0 : (point[0] ^ point[i]) & (bit - 1);
-      point[0] ^= reflects ? bit - 1 : exchanged;
-      point[i] ^= exchanged;
+/// A CPU finds the keys of several pieces at once, one in each vector lane.
+constexpr int key_lanes = on_gpu ? 1 : 32;
+using Points = unsigned[4][key_lanes];
+
+/// Moves bit n of 16 to bit 4 n.
+KOKKOS_FORCEINLINE_FUNCTION SortKey spread_bits(SortKey bits) {
+  bits = (bits | bits << 24) & 0x0000'00ff'0000'00ff;
+  bits = (bits | bits << 12) & 0x000f'000f'000f'000f;
+  bits = (bits | bits << 6) & 0x0303'0303'0303'0303;
+  return (bits | bits << 3) & 0x1111'1111'1111'1111;
+}
+
+/// The places of points on a Hilbert curve through four dimensions, by Skilling's transform.
+KOKKOS_FUNCTION void find_hilbert_indices(Points& points, int bits, SortKey (&indices)[key_lanes]) {
+  for (int place = bits - 1; place > 0; --place) {
+    const unsigned bit = 1U << place;
+    for (int lane = 0; lane < key_lanes; ++lane) {
+      for_up_to(Fixed<3>{}, [&](int i) PSAMMOS_INLINE_LAMBDA {
+        // A mask and no branch, so that a CPU does all lanes at once.
+        const unsigned reflected = (points[i][lane] & bit) - (points[i][lane] >> place) % 2;
+        const unsigned exchanged = (points[0][lane] ^ points[i][lane]) & (bit - 1) & ~reflected;
+        points[0][lane] ^= reflected | exchanged;
+        points[i][lane] ^= exchanged;
+      });
     }
   }
-  SortKey gray = 0;
-  for (int bit = bits - 1; bit >= 0; --bit) {
-    for (int i = 0; i < 4; ++i) gray = 2 * gray + (point[i] >> bit) % 2;
+  for (int lane = 0; lane < key_lanes; ++lane) {
+    SortKey gray = 0;
+    for_up_to(Fixed<3>{}, [&](int i) PSAMMOS_INLINE_LAMBDA {
+      gray = 2 * gray + spread_bits(points[i][lane] & ((1U << bits) - 1));
+    });
+    for_up_to(Fixed<5>{}, [&](int i) PSAMMOS_INLINE_LAMBDA { gray ^= gray >> (1 << i); });
+    indices[lane] = gray;
   }
-  for (int shift = 1; shift < 64; shift *= 2) gray ^= gray >> shift;
-  return gray;
 }
 
 /// Sorts by family, then along a curve through the windows' centres and sizes. In an axis-aligned
@@ -139,21 +161,29 @@ DeviceArray<int> order_pieces(const Workshop& space, const Products& products,
 
   const auto gaussians = products.gaussians;
   auto keys = allocate<SortKey>(space, "psammos::grid::piece_keys", pieces.size());
+  const auto size = std::int64_t(pieces.size());
   Kokkos::parallel_for(
-      "psammos::grid::piece_keys", Range(space, 0, std::int64_t(pieces.size())),
-      KOKKOS_LAMBDA(std::int64_t i) {
-        const Piece& piece = pieces(i);
-        Kokkos::Array<unsigned, 4> point{0, 0, 0, 0};
-        for (int axis = 0; axis < 3; ++axis) {
-          point[0] += piece.window[axis].size();
-          point[3 - axis] = larger(0, piece.window[axis].low + piece.window[axis].high);
+      "psammos::grid::piece_keys", Range(space, 0, divide_up<std::int64_t>(size, key_lanes)),
+      KOKKOS_LAMBDA(std::int64_t job) {
+        const std::int64_t first = job * key_lanes;
+        const int count = int(smaller<std::int64_t>(key_lanes, size - first));
+        Points points = {};
+        for (int lane = 0; lane < count; ++lane) {
+          const Box& window = pieces(first + lane).window;
+          // Size weighs half as much as position, which gave the tightest bundles for water.
+          points[0][lane] = (window[X].size() + window[Y].size() + window[Z].size()) / 2;
+          for (int axis = 0; axis < 3; ++axis)
+            points[3 - axis][lane] = larger(0, window[axis].low + window[axis].high);
         }
-        // Size weighs half as much as position, which gave the tightest bundles for water.
-        point[0] /= 2;
-        const SortKey exponents = exponent_pairs > 1 ? gaussians(piece.product).exponent_pair : 0;
-        const SortKey family =
-            (SortKey(piece.degree) * level_count + piece.level) * exponent_pairs + exponents;
-        keys(i) = (family << curve_bits) | (hilbert_index(point, bits) >> dropped);
+        SortKey indices[key_lanes];
+        find_hilbert_indices(points, bits, indices);
+        for (int lane = 0; lane < count; ++lane) {
+          const Piece& piece = pieces(first + lane);
+          const SortKey exponents = exponent_pairs > 1 ? gaussians(piece.product).exponent_pair : 0;
+          const SortKey family =
+              (SortKey(piece.degree) * level_count + piece.level) * exponent_pairs + exponents;
+          keys(first + lane) = (family << curve_bits) | (indices[lane] >> dropped);
+        }
       });
   return sort_keys(space, keys, family_bits + curve_bits);
 }

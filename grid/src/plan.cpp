@@ -89,7 +89,7 @@ void Plan::assign(const ExecutionSpace& space, const TaskList& list) {
   recycler_->begin_set_up();
   state_ = std::make_unique<State>(Workshop(space, recycler_), list, std::move(blocks), options_);
   if (launcher) state_->coefficients.launcher() = launcher;
-  recycler_->end_set_up();
+  recycler_->end_set_up(space);
 }
 
 Plan::State& Plan::state() const {

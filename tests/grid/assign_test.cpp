@@ -75,7 +75,7 @@ TEST_CASE("a recycler keeps only what is likely to be taken again", "[core]") {
     return allocations_in([&] {
       recycler.begin_set_up();
       for (const std::string& name : names) recycler.take<char>({}, "psammos::" + name, 1000);
-      recycler.end_set_up(most_idle_bytes);
+      recycler.end_set_up({}, most_idle_bytes);
     });
   };
   CHECK(set_up({"a", "b", "a"}, 5000) == "psammos::a psammos::b ");

@@ -18,6 +18,9 @@ DeviceArray<int> find_group_starts(const Workshop& space, const DeviceArray<cons
 std::int64_t counts_to_offsets(const ExecutionSpace& space,
                                const DeviceArray<std::int64_t>& counts);
 
+/// The same, without the total and the wait.
+void start_counts_to_offsets(const ExecutionSpace& space, const DeviceArray<std::int64_t>& counts);
+
 /// Not a lambda: nvcc's break when two source files share one through a header.
 template <class T>
 struct GatherElement {

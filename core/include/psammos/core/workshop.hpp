@@ -32,10 +32,19 @@ class Recycler {
   /// The array that starts here is not handed out again.
   void forget(const void* data);
 
+  /// A copy that lasts until the set-up ends.
+  template <class T>
+  HostSpan<const T> keep_copy(const std::vector<T>& host) {
+    const auto copy = std::make_shared<const std::vector<T>>(host);
+    copies_.push_back(copy);
+    return HostSpan<const T>(copy->data(), copy->size());
+  }
+
   void begin_set_up();
-  /// Frees what has not been taken since the end of the set-up before, and this one's temporary
-  /// arrays beyond `most_idle_bytes`.
-  void end_set_up(std::size_t most_idle_bytes = std::size_t{256} << 20);
+  /// Waits for `space`. Frees what has not been taken since the end of the set-up before, and this
+  /// one's temporary arrays beyond `most_idle_bytes`.
+  void end_set_up(const ExecutionSpace& space,
+                  std::size_t most_idle_bytes = std::size_t{256} << 20);
 
  private:
   struct Kept {
@@ -52,6 +61,7 @@ class Recycler {
 
   Kept* best_fit(const std::string& label, const std::type_info& type, std::size_t bytes);
 
+  std::vector<std::shared_ptr<const void>> copies_;
   std::vector<Kept> kept_;
   /// Even during a set-up, and odd between two.
   std::int64_t round_ = 0;
@@ -83,10 +93,14 @@ void reserve(const Workshop& space, const char* label, DeviceArray<T>& array, st
   array = space.recycler->take<T>(space, label, size);
 }
 
+/// With a recycler, a short array is not waited for: a wait takes longer than a copy.
 template <class T>
 DeviceArray<T> upload(const Workshop& space, const std::string& label, const std::vector<T>& host) {
   auto device = allocate<T>(space, label, host.size());
-  return upload(space.instance, label.c_str(), host, device);
+  if (!space.recycler || host.size() * sizeof(T) > std::size_t{64} << 10)
+    return upload(space.instance, label.c_str(), host, device);
+  Kokkos::deep_copy(space.instance, device, space.recycler->keep_copy(host));
+  return device;
 }
 
 }  // namespace psammos
