@@ -34,15 +34,26 @@ struct Kind {
         });
   }
 
-  void to_pairs(const ExecutionSpace& space, const double* integrals, double* matrices) const {
+  /// Leaves zeros in `integrals`, which spares a short sphere one launch in three.
+  void to_pairs(const ExecutionSpace& space, double* integrals, double* matrices) const {
     const auto rows = species.pairs.couplings().channels_of_pair;
     const auto own = blocks;
     const Offsets* starts = offsets.data();
-    for_each_element(
-        space, "psammos::augment::to_pairs", species.pairs.pairs(), own.atoms,
-        KOKKOS_LAMBDA(std::int64_t pair, std::int64_t atom) {
-          matrices[starts[atom].pair + pair] =
-              rows.sum(pair, [&](int channel) { return integrals[own.place(channel, atom)]; });
+    const int pairs = species.pairs.pairs();
+    Kokkos::parallel_for(
+        "psammos::augment::to_pairs",
+        Kokkos::TeamPolicy<ExecutionSpace>(space, own.padded(), on_gpu ? 192 : 1),
+        KOKKOS_LAMBDA(const Team& team) {
+          const int atom = team.league_rank();
+          const auto integral = [&](int channel) -> double& {
+            return integrals[own.place(channel, atom)];
+          };
+          for (int pair = team.team_rank(); pair < pairs && atom < own.atoms;
+               pair += team.team_size())
+            matrices[starts[atom].pair + pair] = rows.sum(pair, integral);
+          team.team_barrier();
+          for (int channel = team.team_rank(); channel < own.channels; channel += team.team_size())
+            integral(channel) = 0;
         });
   }
 
@@ -103,10 +114,10 @@ struct Augmentation::State {
     }
   }
 
+  /// The caller must clear `integrals` again.
   void integrate(const ExecutionSpace& space, const Kind& kind, const Value* potential,
                  int axis) const {
-    planewave::zero_columns(space, planewave::matrix_in<double>(per_channel, kind.size(), 1));
-    detail::add_integrals(space, source_of(kind), kind.blocks, potential, axis, per_channel.data());
+    detail::add_integrals(space, source_of(kind), kind.blocks, potential, axis, integrals.data());
   }
 
   GVectors g;
@@ -116,7 +127,9 @@ struct Augmentation::State {
   std::vector<int> projectors{};
   Offsets totals{};
   std::int64_t augmented_pairs = 0;
-  DeviceArray<double> per_channel{};
+  DeviceArray<double> coefficients{};
+  /// Zero between calls.
+  DeviceArray<double> integrals{};
   DeviceArray<double> strain_sums{};
 };
 
@@ -150,7 +163,8 @@ Augmentation::Augmentation(const ExecutionSpace& space, const GVectors& g,
     state.augmented_pairs += std::int64_t(members[s].size()) * species[s].pairs.pairs();
     largest = larger(largest, state.kinds.back().size());
   }
-  state.per_channel = allocate<double>(space, "psammos::augment::per_channel", largest);
+  state.coefficients = allocate<double>(space, "psammos::augment::coefficients", largest);
+  state.integrals = upload(space, "psammos::augment::integrals", std::vector<double>(largest));
   state.strain_sums = allocate<double>(space, "psammos::augment::strain_sums", 9);
 }
 
@@ -188,8 +202,8 @@ void Augmentation::add_density(const ExecutionSpace& space, Columns<const double
   matrices = checked(matrices, "matrices", packed_size(), matrices.columns);
   density = checked(density, "density", state.g.size(), matrices.columns);
   state.for_each_part(matrices.columns, [&](const Kind& kind, std::int64_t c) {
-    kind.to_channels(space, &matrices(0, c), state.per_channel.data());
-    detail::add_density(space, state.source_of(kind), kind.blocks, state.per_channel.data(),
+    kind.to_channels(space, &matrices(0, c), state.coefficients.data());
+    detail::add_density(space, state.source_of(kind), kind.blocks, state.coefficients.data(),
                         1 / state.g.volume(), &density(0, c));
   });
 }
@@ -203,7 +217,7 @@ void Augmentation::compute_d(const ExecutionSpace& space, Columns<const Value> p
   if (state.augmented_pairs < d.rows || state.g.size() == 0) planewave::zero_columns(space, d);
   state.for_each_part(d.columns, [&](const Kind& kind, std::int64_t c) {
     state.integrate(space, kind, &potential(0, c), -1);
-    kind.to_pairs(space, state.per_channel.data(), &d(0, c));
+    kind.to_pairs(space, state.integrals.data(), &d(0, c));
   });
   for (std::int64_t c = 0; c < d.columns; ++c)
     state.ranks.sum(space, DeviceArray<double>(&d(0, c), d.rows));
@@ -218,11 +232,12 @@ std::vector<Vector3> Augmentation::forces(const ExecutionSpace& space,
   potential = checked(potential, "potential", state.g.size(), matrices.columns);
   std::vector<Vector3> forces(state.projectors.size());
   state.for_each_part(matrices.columns, [&](const Kind& kind, std::int64_t c) {
-    kind.to_channels(space, &matrices(0, c), state.per_channel.data());
-    const std::vector<double> coefficients = download(space, head(state.per_channel, kind.size()));
+    kind.to_channels(space, &matrices(0, c), state.coefficients.data());
+    const std::vector<double> coefficients = download(space, head(state.coefficients, kind.size()));
     for (int axis = 0; axis < 3; ++axis) {
       state.integrate(space, kind, &potential(0, c), axis);
-      const std::vector<double> slopes = download(space, head(state.per_channel, kind.size()));
+      const std::vector<double> slopes = download(space, head(state.integrals, kind.size()));
+      Kokkos::deep_copy(space, state.integrals, 0.0);
       for (int a = 0; a < kind.blocks.atoms; ++a) {
         for (int channel = 0; channel < kind.blocks.channels; ++channel) {
           const std::int64_t place = kind.blocks.place(channel, a);
@@ -231,6 +246,7 @@ std::vector<Vector3> Augmentation::forces(const ExecutionSpace& space,
       }
     }
   });
+  wait_for(space);
   state.ranks.sum(forces);
   return forces;
 }
@@ -245,8 +261,8 @@ Matrix3 Augmentation::stress(const ExecutionSpace& space, Columns<const double> 
   state.for_each_part(matrices.columns, [&](const Kind& kind, std::int64_t c) {
     detail::Source source = state.source_of(kind);
     source.slopes = {kind.species.slopes, "species.slopes", kind.species.pairs, state.g};
-    kind.to_channels(space, &matrices(0, c), state.per_channel.data());
-    detail::strain_derivative(space, source, kind.blocks, state.per_channel.data(),
+    kind.to_channels(space, &matrices(0, c), state.coefficients.data());
+    detail::strain_derivative(space, source, kind.blocks, state.coefficients.data(),
                               &potential(0, c), state.strain_sums);
     const std::vector<double> sums = download(space, state.strain_sums);
     for (int i = 0; i < 9; ++i) stress[i / 3][i % 3] += sums[i] / state.g.volume();
