@@ -182,6 +182,9 @@ void survey_planewave(Report& report) {
   for (const char* grid : {"18", "44x52x56", "77", "61", "30x30x240"})
     race<DoublePrecision>(grid, "V psi per band, double", model_for(parse_grid(grid)), settings,
                           report);
+  Model lone = model_for(parse_grid("61"));
+  lone.bands = 1;
+  race<DoublePrecision>("61", "V psi, one band", lone, settings, report);
   for (const int bands : {1, on_gpu ? 4096 : 256}) {
     Model model = silicon(1, false);
     model.bands = bands;

@@ -12,6 +12,8 @@ namespace psammos::planewave::detail {
 namespace {
 
 constexpr int tile_size = 16;
+/// The launches for one transform take a GPU about as long as the work on this many points.
+constexpr std::int64_t launch_points = 1 << 19;
 
 /// Calls body(job, worker) on the host: on all threads for a CPU, and one by one for a GPU.
 template <class Body>
@@ -154,13 +156,18 @@ class PortableLocal final : public LocalStage<Policy> {
   using Value = Complex<Compute>;
 
  public:
-  PortableLocal(const ExecutionSpace& space, const StickLayout& layout, const Options& options)
+  PortableLocal(const ExecutionSpace& space, const StickLayout& layout, const Options& options,
+                int most_together = 16)
       : steps_{layout.grid, on_gpu ? layout.sticks() : tile_size},
         group_starts_(on_gpu ? std::vector{0, layout.tile_starts.back()} : layout.tile_starts),
         sticks_size_(std::int64_t{layout.sticks()} * layout.grid[2]),
         potential_(Kokkos::view_alloc(space, std::string("psammos::planewave::potential")),
                    std::size_t(layout.grid[0]) * layout.grid[1] * layout.grid[2]) {
-    divide_budget(space, options.workspace_bytes);
+    divide_budget(space, options.workspace_bytes, most_together);
+    if (steps_.together > 1) --steps_.together;
+    if (steps_.together > 1)
+      one_by_one_ = std::make_unique<PortableLocal>(space, layout, options, 1);
+    sticks_size_ *= steps_.together;
     upload_tables(space, layout);
     sticks_ = allocate<Value>(space, "psammos::planewave::sticks", batch_ * sticks_size_);
     planes_ =
@@ -171,6 +178,7 @@ class PortableLocal final : public LocalStage<Policy> {
   }
 
   void set_potential(const ExecutionSpace& space, const Real* potential, double scale) override {
+    if (one_by_one_) one_by_one_->set_potential(space, potential, scale);
     const auto kept = potential_;
     Kokkos::parallel_for(
         "psammos::planewave::keep_potential", Range(space, 0, std::int64_t(kept.size())),
@@ -178,6 +186,7 @@ class PortableLocal final : public LocalStage<Policy> {
   }
 
   void apply(const ExecutionSpace& space, const BandWork<Real>& work) override {
+    if (is_few(work)) return one_by_one_->apply(space, work);
     for (std::int64_t first = 0; first < work.transforms(); first += batch_ * steps_.together) {
       const std::int64_t count = smaller(batch_, work.transforms() - first);
       to_real_space(space, work, first, count,
@@ -198,6 +207,7 @@ class PortableLocal final : public LocalStage<Policy> {
 
   void add_density(const ExecutionSpace& space, const BandWork<Real>& work, double scale,
                    Real* density) override {
+    if (is_few(work)) return one_by_one_->add_density(space, work, scale, density);
     for (std::int64_t first = 0; first < work.transforms(); first += batch_ * steps_.together) {
       to_real_space(space, work, first, smaller(batch_, work.transforms() - first),
                     [&](std::int64_t transform, Value* /*sticks*/, int z, const Buffers& own) {
@@ -281,7 +291,7 @@ class PortableLocal final : public LocalStage<Policy> {
     steps_.places = (places_ = upload(space, "psammos::planewave::stick_places", places)).data();
   }
 
-  void divide_budget(const ExecutionSpace& space, std::size_t budget) {
+  void divide_budget(const ExecutionSpace& space, std::size_t budget, int most_together) {
     // A GPU's FFT library may take as much again as the arrays that it transforms.
     const std::size_t bytes = sizeof(Value) * (on_gpu ? 2 : 1);
     const std::size_t plane_bytes = bytes * buffers * slab_size();
@@ -293,12 +303,16 @@ class PortableLocal final : public LocalStage<Policy> {
     while (steps_.grid[2] % steps_.depth != 0) --steps_.depth;
     batch_ = within_budget(budget, planes * plane_bytes, stick_bytes, workers_);
     if (!on_gpu) return;
-    // With fewer points, the launches take longer than their work.
-    constexpr std::int64_t enough_points = 1 << 21;
-    const auto wanted =
-        clamped<std::int64_t>(enough_points / std::int64_t(potential_.size()), 1, 16);
+    const auto wanted = clamped<std::int64_t>(1 + 4 * launch_points / points(), 1, most_together);
     steps_.together = int(within_budget(budget, 0, planes * plane_bytes + stick_bytes, wanted));
-    sticks_size_ *= steps_.together;
+  }
+
+  std::int64_t points() const { return std::int64_t(potential_.size()); }
+
+  /// Whether more launches cost less than the idle part of the transforms taken together.
+  bool is_few(const BandWork<Real>& work) const {
+    return one_by_one_ && work.transforms() * (points() + launch_points) <
+                              steps_.together * points() + launch_points;
   }
 
   /// Calls body(transform in the batch, its first wave, its end, its sticks) for each group.
@@ -349,6 +363,8 @@ class PortableLocal final : public LocalStage<Policy> {
   std::vector<Fft<Compute>> along_z_;
   std::vector<Stretch> along_y_[2];
   std::vector<Fft<Compute>> along_x_;
+  /// On a GPU, it has the share of the budget of one more transform.
+  std::unique_ptr<PortableLocal> one_by_one_;
 };
 
 }  // namespace
