@@ -65,6 +65,7 @@ if(PSAMMOS_ENABLE_AUGMENT)
     scf/ranks.cpp
     scf/report.cpp
     scf/results.cpp
+    scf/solvers.cpp
     scf/system.cpp
     scf/terms.cpp)
   target_link_libraries(psammos_scf_driver PUBLIC psammos_driver_support psammos::augment

@@ -17,11 +17,11 @@ planewave::Options options_for(const System& system) {
 }
 
 /// Orbitals share the crystal's symmetry, and alone could miss a state of another.
-void perturb(const Vectors& orbitals) {
+void perturb(const ExecutionSpace& space, const Vectors& orbitals) {
   constexpr std::int64_t period = 8191;
-  const auto noise = upload({}, "psammos::scf::noise", drivers::random_numbers(period + 1, 1));
+  const auto noise = upload(space, "psammos::scf::noise", drivers::random_numbers(period + 1, 1));
   planewave::for_each_element(
-      {}, "psammos::scf::perturb", orbitals.rows, orbitals.columns,
+      space, "psammos::scf::perturb", orbitals.rows, orbitals.columns,
       KOKKOS_LAMBDA(std::int64_t g, std::int64_t band) {
         const std::int64_t i = (g * (band + 1) + 97 * band) % period;
         orbitals(g, band) *= Complex(1 + 0.02 * noise(i), 0.02 * noise(i + 1));
@@ -48,28 +48,29 @@ void Bands::set_potential(const GridValues& potential, const std::vector<double>
   hamiltonian_.set_couplings({}, d, system_.charges);
 }
 
-void Bands::start(planewave::Eigensolver<>& solver) {
-  const auto storage = atomic_functions({}, waves_, system_.orbitals);
+void Bands::start(const ExecutionSpace& space, planewave::Eigensolver<>& solver) {
+  const auto storage = atomic_functions(space, waves_, system_.orbitals);
   const Vectors orbitals = storage;
-  perturb(orbitals);
+  perturb(space, orbitals);
   const std::int64_t count = std::min(orbitals.columns, size());
   if (count > system_.bands) {
     const Communicator& pool = system_.ranks.pool;
     const Share mixed = pool.share_of(count);
-    solver.solve({}, hamiltonian_, orbitals.slice(mixed.first, mixed.count),
+    solver.solve(space, hamiltonian_, orbitals.slice(mixed.first, mixed.count),
                  {.max_iterations = 0, .depth = 2});
-    pool.gather({}, orbitals.data, pool.starts_with(mixed.count * orbitals.stride));
+    pool.gather(space, orbitals.data, pool.starts_with(mixed.count * orbitals.stride));
   }
   // The solver fills any further bands at random.
-  psi_ = planewave::BandView<double>("psammos::scf::psi", size(), own_.count);
+  psi_ = planewave::BandView<double>(Kokkos::view_alloc(space, std::string("psammos::scf::psi")),
+                                     size(), own_.count);
   const std::int64_t given = std::clamp<std::int64_t>(count - own_.first, 0, own_.count);
-  copy_columns({}, orbitals.slice(own_.first, given), Vectors(psi_));
+  copy_columns(space, orbitals.slice(own_.first, given), Vectors(psi_));
 }
 
-planewave::Solution Bands::solve(planewave::Eigensolver<>& solver,
+planewave::Solution Bands::solve(const ExecutionSpace& space, planewave::Eigensolver<>& solver,
                                  const planewave::SolverOptions& options) {
-  if (psi_.extent(0) == 0) start(solver);
-  return solver.solve({}, hamiltonian_, psi_, options);
+  if (psi_.extent(0) == 0) start(space, solver);
+  return solver.solve(space, hamiltonian_, psi_, options);
 }
 
 void Bands::occupy(const std::vector<double>& fractions) {

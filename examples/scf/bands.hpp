@@ -16,7 +16,7 @@ class Bands {
   void set_potential(const GridValues& potential, const std::vector<double>& d);
 
   /// The first call starts from the atoms' orbitals.
-  planewave::Solution solve(planewave::Eigensolver<>& solver,
+  planewave::Solution solve(const ExecutionSpace& space, planewave::Eigensolver<>& solver,
                             const planewave::SolverOptions& options);
 
   /// Takes the values of all bands, as `projector_derivatives` does.
@@ -32,7 +32,7 @@ class Bands {
 
  private:
   planewave::Bands<DoublePrecision> occupied() const;
-  void start(planewave::Eigensolver<>& solver);
+  void start(const ExecutionSpace& space, planewave::Eigensolver<>& solver);
 
   const System& system_;
   Share own_;

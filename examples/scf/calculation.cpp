@@ -25,10 +25,7 @@ Density::Density(const System& system, const Field& valence)
       screening(add(hartree_potential(system.sphere(), valence), xc.potential)) {}
 
 Calculation::Calculation(System& fixed, Timings& clock)
-    : system(fixed),
-      timings(clock),
-      solver(fixed.ranks.pool),
-      plane_waves(fixed.input.k_points.size()) {
+    : system(fixed), timings(clock), plane_waves(fixed.input.k_points.size()) {
   timings.time("set-up", [&] {
     system.ranks.all.together([&] {
       for (std::int64_t k = 0; k < system.ranks.k_points.count; ++k) {
@@ -37,6 +34,8 @@ Calculation::Calculation(System& fixed, Timings& clock)
       }
     });
     system.ranks.all.sum(plane_waves);
+    const double most = *std::max_element(plane_waves.begin(), plane_waves.end());
+    solvers.emplace(system.ranks.pool, bands.size(), std::int64_t(most) * system.bands);
   });
 }
 
@@ -95,6 +94,18 @@ void Calculation::update_hamiltonians() {
   for (Bands& each : bands) each.set_potential(on_grid, d);
 }
 
+planewave::SolverOptions Calculation::options_for(std::size_t own, double tolerance) const {
+  planewave::SolverOptions options{
+      .tolerance = tolerance, .depth = 3, .loose_tolerance = empty_band_tolerance};
+  if (!system.input.accurate_empty_bands && !occupations.fractions.empty()) {
+    // A band's error reaches the density in proportion to its occupation.
+    const std::vector<double>& fractions = occupations.fractions[k_point_of(own)];
+    int& first = options.first_loose_band = system.bands;
+    while (first > 0 && std::abs(fractions[first - 1]) * empty_band_tolerance < tolerance) --first;
+  }
+  return options;
+}
+
 /// Returns whether all bands met their tolerance.
 bool Calculation::diagonalise(double tolerance) {
   // The eigenvalues of all k-points, and then two totals.
@@ -104,17 +115,13 @@ bool Calculation::diagonalise(double tolerance) {
   double seconds = 0;
   std::int64_t vectors = 0;
   timings.time("eigensolver", [&] {
+    std::vector<planewave::Solution> solutions(bands.size());
+    solvers->for_each(
+        [&](const ExecutionSpace& space, planewave::Eigensolver<>& solver, std::size_t k) {
+          solutions[k] = bands[k].solve(space, solver, options_for(k, tolerance));
+        });
     for (std::size_t k = 0; k < bands.size(); ++k) {
-      planewave::SolverOptions options{
-          .tolerance = tolerance, .depth = 3, .loose_tolerance = empty_band_tolerance};
-      if (!system.input.accurate_empty_bands && !occupations.fractions.empty()) {
-        // A band's error reaches the density in proportion to its occupation.
-        const std::vector<double>& fractions = occupations.fractions[k_point_of(k)];
-        int& first = options.first_loose_band = system.bands;
-        while (first > 0 && std::abs(fractions[first - 1]) * empty_band_tolerance < tolerance)
-          --first;
-      }
-      const planewave::Solution solution = bands[k].solve(solver, options);
+      const planewave::Solution& solution = solutions[k];
       seconds += solution.application_seconds;
       vectors += solution.applications;
       if (system.ranks.pool.rank() > 0) continue;

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "scf/bands.hpp"
 #include "scf/exchange_correlation.hpp"
 #include "scf/occupations.hpp"
+#include "scf/solvers.hpp"
 #include "scf/timings.hpp"
 
 namespace psammos::scf {
@@ -47,7 +49,7 @@ struct Calculation {
   Timings& timings;
   /// At the k-points of this rank's pool.
   std::vector<Bands> bands;
-  planewave::Eigensolver<> solver;
+  std::optional<Solvers> solvers;
   // At all k-points.
   std::vector<double> plane_waves;
   BandTable eigenvalues;
@@ -65,6 +67,7 @@ struct Calculation {
   Field total_potential() const { return add(system.local_potential.field(), input.screening); }
   std::size_t k_point_of(std::size_t own) const { return system.ranks.k_points.first + own; }
   void update_hamiltonians();
+  planewave::SolverOptions options_for(std::size_t own, double tolerance) const;
   bool diagonalise(double tolerance);
   Field sum_density();
   void differentiate_projectors();
