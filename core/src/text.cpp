@@ -23,6 +23,19 @@ std::optional<Number> parse(std::string_view text) {
 
 char lower_letter(char c) { return 'A' <= c && c <= 'Z' ? char(c - 'A' + 'a') : c; }
 
+std::string respelled_from_fortran(std::string_view text) {
+  std::string respelled(text);
+  if (const auto mark = text.find_first_of("dD"); mark != std::string_view::npos) {
+    respelled[mark] = 'e';
+  } else if (const auto sign = text.find_first_of("+-", 1);
+             sign != std::string_view::npos && sign + 4 == text.size() && text.find('.') < sign &&
+             lower_letter(text[sign - 1]) != 'e') {
+    // Fortran drops the letter to make room for an exponent of three digits.
+    respelled.insert(sign, 1, 'e');
+  }
+  return respelled;
+}
+
 void append_fields(std::string_view text, std::string_view separators,
                    std::vector<std::string_view>& fields) {
   // A table, since the searches of string_view make a call per character.
@@ -78,19 +91,8 @@ constexpr std::size_t block_bytes = 1 << 20;
 }  // namespace
 
 std::optional<double> parse_real(std::string_view text) {
-  std::string respelled;
-  if (const auto mark = text.find_first_of("dD"); mark != std::string_view::npos) {
-    respelled = text;
-    respelled[mark] = 'e';
-    text = respelled;
-  } else if (const auto sign = text.find_first_of("+-", 1);
-             sign != std::string_view::npos && sign + 4 == text.size() && text.find('.') < sign &&
-             lower_letter(text[sign - 1]) != 'e') {
-    // Fortran drops the letter to make room for an exponent of three digits.
-    respelled = concat(text.substr(0, sign), 'e', text.substr(sign));
-    text = respelled;
-  }
-  const auto value = parse<double>(text);
+  auto value = parse<double>(text);
+  if (!value) value = parse<double>(respelled_from_fortran(text));
   return value && std::isfinite(*value) ? value : std::nullopt;
 }
 

@@ -1,5 +1,7 @@
 #include "grid/cube_file.hpp"
 
+#include <algorithm>
+#include <charconv>
 #include <iomanip>
 
 namespace psammos::drivers {
@@ -71,9 +73,14 @@ void write_cube(std::ostream& out, const Cube& cube, const Structure& structure,
     out << std::setw(5) << number << ' ' << std::setw(5) << number << ".0";
     write_vector(structure.positions[atom]);
   }
-  out << std::scientific << std::uppercase << std::setprecision(10);
   for (std::size_t place = 0; place < cube.values.size(); ++place) {
-    out << ' ' << std::setw(17) << cube.values[index_of(place, cube.points)];
+    // A stream's own conversion would take most of the run.
+    char text[32];
+    char* end = std::to_chars(text, std::end(text), cube.values[index_of(place, cube.points)],
+                              std::chars_format::scientific, 10)
+                    .ptr;
+    std::replace(text, end, 'e', 'E');
+    out << ' ' << std::setw(17) << std::string_view(text, end);
     const std::size_t in_row = place % cube.points[2] + 1;
     if (in_row % 6 == 0 || in_row == std::size_t(cube.points[2])) out << '\n';
   }

@@ -1,7 +1,7 @@
 #include "grid/matrix_market.hpp"
 
 #include <algorithm>
-#include <iomanip>
+#include <charconv>
 #include <limits>
 #include <map>
 
@@ -18,6 +18,15 @@ std::vector<int> first_functions(const grid::TaskList& list) {
   for (const int kind : list.kinds)
     first.push_back(first.back() + list.basis_sets[kind].function_count);
   return first;
+}
+
+/// The shortest text that reads back exactly, several times as fast as a stream's conversion.
+template <class Number>
+void write_number(std::ostream& out, Number value, char after) {
+  char text[32];
+  char* end = std::to_chars(text, std::end(text) - 1, value).ptr;
+  *end = after;
+  out.write(text, end + 1 - text);
 }
 
 struct Header {
@@ -81,13 +90,13 @@ void write_matrix_market(std::ostream& out, const grid::TaskList& list,
   }
   out << "%%MatrixMarket matrix coordinate real symmetric\n"
       << "% Functions run by atom, set, l, contraction and m = -l, ..., l.\n"
-      << first.back() << ' ' << first.back() << ' ' << entries << '\n'
-      << std::setprecision(std::numeric_limits<double>::max_digits10);
+      << first.back() << ' ' << first.back() << ' ' << entries << '\n';
   for (const grid::Block& block : blocks) {
     for (int b = 0; b < block.functions_b; ++b) {
       for (int a = 0; a < (block.atom_a == block.atom_b ? b + 1 : block.functions_a); ++a) {
-        out << first[block.atom_b] + b + 1 << ' ' << first[block.atom_a] + a + 1 << ' '
-            << matrix[block.element(a, b)] << '\n';
+        write_number(out, first[block.atom_b] + b + 1, ' ');
+        write_number(out, first[block.atom_a] + a + 1, ' ');
+        write_number(out, matrix[block.element(a, b)], '\n');
       }
     }
   }
