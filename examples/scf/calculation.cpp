@@ -44,6 +44,8 @@ void Calculation::run(const std::function<void(const Iteration&)>& report) {
   Field next = starting_density(system);
   Mixer mixer(sphere, system.input, next);
   double tolerance = first_tolerance;
+  // Only bands whose residuals have all been checked can end the run.
+  bool may_end = false;
   while (last.number < system.input.max_iterations) {
     last = {last.number + 1};
     timings.time("potential", [&] { input = Density(system, next); });
@@ -52,7 +54,10 @@ void Calculation::run(const std::function<void(const Iteration&)>& report) {
     bool solved = false;
     Field residual;
     for (bool trusted = false; !trusted;) {
-      solved = diagonalise(tolerance);
+      solved = diagonalise({.tolerance = tolerance,
+                            .depth = 3,
+                            .loose_tolerance = empty_band_tolerance,
+                            .recheck_all = may_end});
       output.field = sum_density();
       residual = add(output.field, input.field, -1);
       last.error = hartree_energy(sphere, residual);
@@ -60,7 +65,9 @@ void Calculation::run(const std::function<void(const Iteration&)>& report) {
       system.ranks.all.broadcast(last.error);
       require(std::isfinite(last.error), "the density is not finite in iteration ", last.number);
       const double goal = std::max(last.error, system.input.threshold);
-      trusted = tolerance <= tolerance_for(goal, 2, system.electrons);
+      trusted = tolerance <= tolerance_for(goal, 2, system.electrons) &&
+                (may_end || last.error >= system.input.threshold);
+      may_end = last.error < 30 * system.input.threshold;
       tolerance = std::min(tolerance, tolerance_for(goal, 0.02, system.electrons));
     }
     last.energy = occupations.band_energy - sphere.integral(input.field, input.screening) +
@@ -94,20 +101,21 @@ void Calculation::update_hamiltonians() {
   for (Bands& each : bands) each.set_potential(on_grid, d);
 }
 
-planewave::SolverOptions Calculation::options_for(std::size_t own, double tolerance) const {
-  planewave::SolverOptions options{
-      .tolerance = tolerance, .depth = 3, .loose_tolerance = empty_band_tolerance};
+/// Lets the emptier bands at this k-point be less accurate.
+planewave::SolverOptions Calculation::options_for(std::size_t own,
+                                                  planewave::SolverOptions options) const {
   if (!system.input.accurate_empty_bands && !occupations.fractions.empty()) {
     // A band's error reaches the density in proportion to its occupation.
     const std::vector<double>& fractions = occupations.fractions[k_point_of(own)];
     int& first = options.first_loose_band = system.bands;
-    while (first > 0 && std::abs(fractions[first - 1]) * empty_band_tolerance < tolerance) --first;
+    while (first > 0 && std::abs(fractions[first - 1]) * empty_band_tolerance < options.tolerance)
+      --first;
   }
   return options;
 }
 
 /// Returns whether all bands met their tolerance.
-bool Calculation::diagonalise(double tolerance) {
+bool Calculation::diagonalise(const planewave::SolverOptions& options) {
   // The eigenvalues of all k-points, and then two totals.
   std::vector<double> found(system.bands * plane_waves.size() + 2);
   double& unsolved = found[found.size() - 2];
@@ -118,7 +126,7 @@ bool Calculation::diagonalise(double tolerance) {
     std::vector<planewave::Solution> solutions(bands.size());
     solvers->for_each(
         [&](const ExecutionSpace& space, planewave::Eigensolver<>& solver, std::size_t k) {
-          solutions[k] = bands[k].solve(space, solver, options_for(k, tolerance));
+          solutions[k] = bands[k].solve(space, solver, options_for(k, options));
         });
     for (std::size_t k = 0; k < bands.size(); ++k) {
       const planewave::Solution& solution = solutions[k];

@@ -67,8 +67,8 @@ struct Calculation {
   Field total_potential() const { return add(system.local_potential.field(), input.screening); }
   std::size_t k_point_of(std::size_t own) const { return system.ranks.k_points.first + own; }
   void update_hamiltonians();
-  planewave::SolverOptions options_for(std::size_t own, double tolerance) const;
-  bool diagonalise(double tolerance);
+  planewave::SolverOptions options_for(std::size_t own, planewave::SolverOptions options) const;
+  bool diagonalise(const planewave::SolverOptions& options);
   Field sum_density();
   void differentiate_projectors();
 };

@@ -35,23 +35,22 @@ class Davidson {
     for (Real& element : diagonal) element = Real(2 * (element + hamiltonian.mean_potential()));
     diagonal_ = upload(space, "psammos::planewave::diagonal", diagonal, memory.diagonal);
     result_.residuals.resize(bands_);
+    checks_.resize(bands_);
   }
 
   Solution run(Bands<Policy> psi) {
     start(psi);
     // A converged band is locked: it stays in the subspace problem, but adds no more vectors.
-    // That problem can still move it, so all bands are looked at again before the end.
+    // That problem can still move it, so it is looked at again before the end.
     std::vector<int> active = first_numbers(bands_);
     bool stalled = false;
+    Stop unless_converged = Stop::precision_limit;
     while (true) {
-      const bool complete = int(active.size()) == bands_;
       const std::vector<int> open = find_residuals(active);
-      const bool stops = open.empty() || stalled || result_.iterations == options_.max_iterations;
-      if (stops && complete) {
-        return finish(psi, open.empty() || stalled ? Stop::precision_limit : Stop::iteration_limit);
-      }
-      if (stops) {
-        active = first_numbers(bands_);
+      if (open.empty() || stalled || result_.iterations == options_.max_iterations) {
+        if (!open.empty() && !stalled) unless_converged = Stop::iteration_limit;
+        active = stale_bands();
+        if (active.empty()) return finish(psi, unless_converged);
         continue;
       }
       ++result_.iterations;
@@ -62,6 +61,12 @@ class Davidson {
   }
 
  private:
+  /// When a band's residual was last found.
+  struct Check {
+    int iteration;
+    double eigenvalue;
+  };
+
   void start(Bands<Policy> psi) {
     constexpr int most_tries = 8;
     hamiltonian_.to_rows(space_, shares_, psi, search_.block());
@@ -100,9 +105,21 @@ class Davidson {
     for (int i = 0; i < int(bands.size()); ++i) {
       require(std::isfinite(norms[i]), "H psi is not finite");
       result_.residuals[bands[i]] = norms[i];
+      checks_[bands[i]] = {result_.iterations, eigenvalues[bands[i]]};
       if (norms[i] > std::max(options_.tolerance_of(bands[i]), reachable)) open.push_back(i);
     }
     return open;
+  }
+
+  /// Those whose residuals are out of date.
+  std::vector<int> stale_bands() const {
+    std::vector<int> bands = first_numbers(bands_);
+    std::erase_if(bands, [&](int band) {
+      const double move = std::abs(search_.eigenvalues()[band] - checks_[band].eigenvalue);
+      return checks_[band].iteration == result_.iterations ||
+             (!options_.recheck_all && std::sqrt(move) <= options_.tolerance_of(band));
+    });
+    return bands;
   }
 
   /// Returns false if the space can grow no more.
@@ -141,6 +158,7 @@ class Davidson {
   DeviceArray<Real>& energies_;
   Reals<Policy> diagonal_;
   double scale_ = 1;
+  std::vector<Check> checks_;
   Solution result_;
 };
 

@@ -205,9 +205,15 @@ class SearchSpace {
     const Small s = matrix(second_work, size, size);
     const auto update = [&](Slot slot, const Vectors& applied, const Small& copy) {
       const Small whole = matrix(slot, capacity_, size).row_slice(0, size);
-      const Small added = matrix(third_work, size, size - known);
-      waves_.inner_products(space_, v_.slice(0, size), applied.slice(known, size - known), added);
-      copy_columns(space_, added, whole.slice(known, size - known));
+      // Only the upper triangle is read. Narrower panels would slow a CPU's BLAS, and any a GPU's.
+      const int panels = on_gpu ? 1 : divide_up(size - known, 96);
+      for (int panel = 0, first = known; first < size; ++panel) {
+        const int count = (size - first) / (panels - panel);
+        const Small added = matrix(third_work, first + count, count);
+        waves_.inner_products(space_, v_.slice(0, added.rows), applied.slice(first, count), added);
+        copy_columns(space_, added, whole.slice(first, count).row_slice(0, added.rows));
+        first += count;
+      }
       copy_columns(space_, whole, copy);
     };
     update(projected_h, h_v_, h);

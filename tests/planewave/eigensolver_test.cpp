@@ -37,11 +37,13 @@ TEST_CASE("free electrons have their kinetic energies", "[planewave][solver]") {
   const Lattice cell({{{6, 0, 0}, {0, 6, 0}, {0, 0, 6}}});
   const PlaneWaves waves = make_sphere(cell, 8);
   Hamiltonian<> hamiltonian({}, waves, fft_grid_for(cell, 32));
-  // Ten bands end within a shell of twelve equal energies.
+  // Both end within a shell of equal energies. A CPU projects so many in several panels.
+  const std::size_t bands = GENERATE(10, 100);
   const Solution solution =
-      solve({}, hamiltonian, BandView<double>("psi", waves.miller.size(), 10));
+      solve({}, hamiltonian, BandView<double>("psi", waves.miller.size(), bands), {.depth = 2});
   CHECK(solution.stop == Stop::converged);
-  CHECK(largest_difference(solution.eigenvalues, lowest(waves.kinetic_energies(), 10), 1) < 1e-10);
+  CHECK(largest_difference(solution.eigenvalues, lowest(waves.kinetic_energies(), bands), 1) <
+        1e-10);
 }
 
 TEST_CASE("a cosine potential has Mathieu's spectrum", "[planewave][solver]") {
@@ -81,6 +83,26 @@ TEMPLATE_TEST_CASE("eigenvalues match dense diagonalisation", "[planewave][solve
                 solution, 300 * TestType::epsilon);
   // A warm start has nothing left to do.
   CHECK(solve({}, hamiltonian, psi.whole, {.tolerance = 2 * options.tolerance}).iterations == 0);
+}
+
+TEST_CASE("without the last check of all bands the eigenvalues are as good",
+          "[planewave][solver]") {
+  const Model model(Kind::k_point, true);
+  auto hamiltonian = model.hamiltonian<DoublePrecision>();
+  // Exact but high states look converged at first, and lower ones then take their places.
+  const OnDevice<double> psi(model.random_bands(12));
+  solve({}, hamiltonian, psi.view(), {.tolerance = 1e-9});
+  Dense start = model.random_bands(8);
+  const Dense exact = psi.read();
+  for (std::size_t g = 0; g < start.rows; ++g) {
+    for (std::size_t band = 0; band < 4; ++band) start(g, band) = exact(g, band + 5);
+  }
+  const OnDevice<double> mixed(start);
+  const Solution solution =
+      solve({}, hamiltonian, mixed.view(), {.tolerance = 1e-6, .recheck_all = false});
+  CHECK(solution.stop == Stop::converged);
+  CHECK(largest_difference(solution.eigenvalues, lowest(eigenvalues_of(model.h(), model.s()), 8),
+                           1) < 1e-10);
 }
 
 TEST_CASE("single-precision early iterations end at full accuracy", "[planewave][solver]") {

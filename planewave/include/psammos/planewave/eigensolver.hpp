@@ -16,6 +16,9 @@ struct SolverOptions {
   /// Bands from this one on, such as the empty ones, need only meet the looser of the two.
   int first_loose_band = std::numeric_limits<int>::max();
   double loose_tolerance = 0;
+  /// A band that has converged can still mix with others. If false, it is checked again only if its
+  /// eigenvalue moves, so its residual may end above the one reported. For early SCF steps.
+  bool recheck_all = true;
 
   double tolerance_of(int band) const {
     return band < first_loose_band ? tolerance : larger(tolerance, loose_tolerance);
