@@ -1,6 +1,7 @@
 // CP2K's interface, called as CP2K calls it.
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "cp2k_client.hpp"
 #include "support/checks.hpp"
@@ -65,6 +66,23 @@ TEST_CASE("CP2K's interface gives what a plan gives", "[grid][cp2k]") {
   }
   CHECK(relative_difference(client.forces, expected.forces) < 1e-12);
   CHECK(relative_difference(client.virial, expected.virial) < 1e-12);
+}
+
+TEST_CASE("CP2K's interface takes lists long enough for several threads", "[grid][cp2k]") {
+  grid::Recording input = random_input({.tasks = 60});
+  const Results expected = run_calls(input, {}, grid::Operator::ab);
+  // Tasks with no radius are skipped.
+  for (const grid::Task& task : std::exchange(input.list.tasks, {})) {
+    grid::Task idle = task;
+    idle.radius = 0;
+    input.list.tasks.insert(input.list.tasks.end(), 400, idle);
+    input.list.tasks.push_back(task);
+  }
+  Client client(EntryPoints::built_in(), input.list, spare);
+  load(client, input);
+  client.create();
+  client.integrate();
+  CHECK(difference(client.matrix, expected.matrix) < 1e-13);
 }
 
 TEST_CASE("a run through the shared library", "[.]") {
