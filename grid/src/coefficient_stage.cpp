@@ -56,7 +56,8 @@ CoefficientStage::CoefficientStage(const Workshop& space, const TaskList& list,
     : recycler_(space.recycler),
       multigrid_(space, list.levels),
       index_(space, list, blocks, multigrid_),
-      atoms_(list.positions.size()) {
+      atoms_(list.positions.size()),
+      launcher_(space.shared<PairLauncher>()) {
   if (!multigrid_.skew) return;
   int top_degree = max_degree;
   while (top_degree > max_extra_degree &&

@@ -15,9 +15,6 @@ class CoefficientStage {
 
   const PairIndex& index() const { return index_; }
 
-  /// Its workspace and streams suit any list, so a later stage can take it over.
-  std::shared_ptr<PairLauncher>& launcher() { return launcher_; }
-
   /// What a grid stage is made from.
   Products products() const;
 
@@ -42,7 +39,7 @@ class CoefficientStage {
   Values polynomials_;
   Values pair_matrices_;
   Values pair_forces_;
-  std::shared_ptr<PairLauncher> launcher_ = std::make_shared<PairLauncher>();
+  std::shared_ptr<PairLauncher> launcher_;
 };
 
 }  // namespace psammos::grid::detail

@@ -83,12 +83,10 @@ void Plan::assign(const ExecutionSpace& space, const TaskList& list) {
   const ProfilingRegion region("psammos::grid::plan");
   std::vector<Block> blocks = checked_blocks(list);
   wait_for(space);
-  const auto launcher = state_ ? state_->coefficients.launcher() : nullptr;
   state_.reset();
   if (!recycler_) recycler_ = std::make_shared<Recycler>();
   recycler_->begin_set_up();
   state_ = std::make_unique<State>(Workshop(space, recycler_), list, std::move(blocks), options_);
-  if (launcher) state_->coefficients.launcher() = launcher;
   recycler_->end_set_up(space);
 }
 

@@ -38,7 +38,8 @@ class TunedStage final : public BundledStage {
   TunedStage(const Workshop& space, const Products& products, std::size_t scratch_bytes)
       : BundledStage(space, products,
                      needs_of(Direction::collocate, space, products, scratch_bytes),
-                     needs_of(Direction::integrate, space, products, scratch_bytes)) {}
+                     needs_of(Direction::integrate, space, products, scratch_bytes)),
+        queue_(space.shared<typename Machine::Queue>()) {}
 
  private:
   using Tile = MatrixTile<Machine::lanes>;
@@ -112,15 +113,15 @@ class TunedStage final : public BundledStage {
   void start(const ExecutionSpace& space, Direction direction, Part levels,
              const std::vector<BundleWork>& work) override {
     if (work.empty()) return;
-    queue_.fork(space);
+    queue_->fork(space);
     int stream = 0;
     for (const BundleWork& part : work) {
-      queue_.switch_to(first_stream(levels) + stream++ % streams_per_part);
+      queue_->switch_to(first_stream(levels) + stream++ % streams_per_part);
       const auto launch = [&](auto kernel) {
         using Kernel = decltype(kernel);
         const std::size_t bytes = (part.group.extent_sum + Kernel::padding) *
                                   bytes_per_point(part.degree, part.group.width);
-        queue_.launch(Kernel::label, part.group.count, bytes, Kernel{part});
+        queue_->launch(Kernel::label, part.group.count, bytes, Kernel{part});
       };
       if (is_skew()) {
         with_kernel<true>(direction, part.degree, launch);
@@ -131,14 +132,14 @@ class TunedStage final : public BundledStage {
   }
 
   void finish(const ExecutionSpace& space, Part levels) override {
-    queue_.join(space, first_stream(levels));
+    queue_->join(space, first_stream(levels));
   }
 
   static int first_stream(Part levels) {
     return levels == Part::apart ? Machine::Queue::first_urgent : 0;
   }
 
-  typename Machine::Queue queue_;
+  std::shared_ptr<typename Machine::Queue> queue_;
 };
 
 }  // namespace psammos::grid::detail::tuned

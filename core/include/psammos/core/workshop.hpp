@@ -32,6 +32,15 @@ class Recycler {
   /// The array that starts here is not handed out again.
   void forget(const void* data);
 
+  /// The one T that all set-ups share, for things like streams.
+  template <class T>
+  std::shared_ptr<T> shared() {
+    for (const std::any& object : shared_) {
+      if (const auto* found = std::any_cast<std::shared_ptr<T>>(&object)) return *found;
+    }
+    return std::any_cast<std::shared_ptr<T>>(shared_.emplace_back(std::make_shared<T>()));
+  }
+
   /// A copy that lasts until the set-up ends.
   template <class T>
   HostSpan<const T> keep_copy(const std::vector<T>& host) {
@@ -62,6 +71,7 @@ class Recycler {
   Kept* best_fit(const std::string& label, const std::type_info& type, std::size_t bytes);
 
   std::vector<std::shared_ptr<const void>> copies_;
+  std::vector<std::any> shared_;
   std::vector<Kept> kept_;
   /// Even during a set-up, and odd between two.
   std::int64_t round_ = 0;
@@ -72,6 +82,11 @@ struct Workshop {
   Workshop(const ExecutionSpace& space, std::shared_ptr<Recycler> from = {})
       : instance(space), recycler(std::move(from)) {}
   operator const ExecutionSpace&() const { return instance; }
+
+  template <class T>
+  std::shared_ptr<T> shared() const {
+    return recycler ? recycler->shared<T>() : std::make_shared<T>();
+  }
 
   ExecutionSpace instance;
   std::shared_ptr<Recycler> recycler;
