@@ -22,7 +22,7 @@ class PortableCollocate {
     const int sum = work.group.extent_sum;
     const int members = work.group.width;
     const int terms = members * (work.degree + 1);
-    return (sum + multiple(X) + multiple(Y) + multiple(Z) - 3) * terms + 4 * pack_size +
+    return (sum + multiple(X) + multiple(Y) + multiple(Z) - 3) * (terms + 1) + 4 * pack_size +
            masks_size + (members * monomials_of(work.degree) + kept_terms(terms)) * row_width +
            (Skew ? CrossTables::size_for(sum) : 0);
   }
@@ -44,10 +44,14 @@ class PortableCollocate {
       for (int i = 0; i < monomials_up_to(work.degree) + line_size - 1; i += line_size)
         prefetch(coefficients + i);
     }
+    // What a tile reads lies together. The rows of a GPU team read different planes at once, which
+    // an odd stride puts in different banks.
+    const int powers = work.degree + 1;
     for (int axis = 0; axis < 3; ++axis) {
-      const int points = round_up(bundle.extent[axis], multiple(axis));
-      const int member_stride = (work.degree + 1) * points;
-      tables_[axis] = {scratch.take(bundle.count * member_stride), member_stride, points, 1};
+      const int block = axis == Z ? 1 : multiple(axis);
+      const int stride = (bundle.count * powers * block) | int{axis == Z};
+      tables_[axis] = {scratch.take(tiles(axis) * multiple(axis) / block * stride), powers * block,
+                       block, stride, lowest_bit(block)};
       first_[axis] = wrap(bundle.origin[axis], grid_.points[axis]);
     }
     fill_tables<Skew>(team, work, bundle, tables_, scratch.next);
@@ -109,7 +113,7 @@ class PortableCollocate {
     for (int strip = 0; strip < tiles(X); ++strip) {
       const int x = strip * row_width + lane();
       const Members members = masks_[X][strip];
-      evaluate_along_x(degree, members, x);
+      evaluate_along_x(degree, members, strip);
       synchronise(team_);
       if constexpr (on_gpu) {
         add_own_tiles(degree, members, x);
@@ -125,19 +129,20 @@ class PortableCollocate {
 
   /// weights_[member][power of y][power of z], packed
   template <class Degree>
-  KOKKOS_FORCEINLINE_FUNCTION void evaluate_along_x(Degree degree, Members members, int x) const {
-    const int power_stride = tables_[X].power_stride;
+  KOKKOS_FORCEINLINE_FUNCTION void evaluate_along_x(Degree degree, Members members,
+                                                    int strip) const {
     for (int member = rank_in(team_) / row_threads; member < bundle_.count;
          member += threads_in(team_) / row_threads) {
       if ((members >> member) % 2 == 0) continue;
       const double* coefficients = work_.polynomial_of(work_.pieces[bundle_.first + member]);
-      const double* factors = tables_[X].at(member, 0, x);
+      const double* factors = tables_[X].at(member, 0, strip) + lane();
       int to = member * monomials_of(degree);
       for_up_to(degree, [&](auto j) PSAMMOS_INLINE_LAMBDA {
         for_up_to(degree - j, [&](auto k) PSAMMOS_INLINE_LAMBDA {
           Pack sum{};
           for_up_to(degree - j - k, [&](int i) PSAMMOS_INLINE_LAMBDA {
-            sum += coefficients[monomial_index(i, j, k)] * pack_at(factors + i * power_stride);
+            sum += coefficients[monomial_index(i, j, k)] *
+                   pack_at(factors + std::ptrdiff_t{i} * row_width);
           });
           weights_[to++] = sum;
         });
@@ -150,7 +155,7 @@ class PortableCollocate {
   KOKKOS_FORCEINLINE_FUNCTION void evaluate_along_z(Degree degree, int member, int z,
                                                     const Body& body) const {
     const double* __restrict__ factors = tables_[Z].at(member, 0, z);
-    const std::ptrdiff_t power_stride = tables_[Z].power_stride;
+    const std::ptrdiff_t plane_stride = tables_[Z].block_stride;
     const double* weights = &weights_.first[member * monomials_of(degree) * row_width];
     for_up_to(degree, [&](auto j) PSAMMOS_INLINE_LAMBDA {
       Term term = {};
@@ -158,7 +163,7 @@ class PortableCollocate {
         const Pack weight = in_register(pack_at(weights));
         weights += row_width;
         for_up_to(last_plane(), [&](int p) PSAMMOS_INLINE_LAMBDA {
-          term[p] += weight * factors[k * power_stride + p];
+          term[p] += weight * factors[p * plane_stride + k];
         });
       });
       body(term, j);
@@ -223,10 +228,11 @@ class PortableCollocate {
       });
     });
     Pack sums[tile_depth][tile_length] = {};
-    const AxisTable table = tables_[Y];
+    const double* table = tables_[Y].at(0, 0, at[Y] / tile_length);
+    const std::ptrdiff_t powers = work_.degree + 1;
     for_each(members, [&](int member) PSAMMOS_INLINE_LAMBDA {
       for_terms(member, [&](const Term& term, std::ptrdiff_t j) PSAMMOS_INLINE_LAMBDA {
-        const double* factors = table.at(member, 0, at[Y]) + j * table.power_stride;
+        const double* factors = table + (member * powers + j) * tile_length;
         Term held;
         for_up_to(last_plane(),
                   [&](int p) PSAMMOS_INLINE_LAMBDA { held[p] = in_register(term[p]); });

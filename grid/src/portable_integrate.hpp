@@ -135,7 +135,7 @@ class PortableIntegrate {
     constexpr Fixed<Length - 1> last_column;
     constexpr Fixed<Depth - 1> last_power;
     const int degree = work_.degree;
-    const int point_stride = tables_[Y].point_stride;
+    const int point_stride = tables_[Y].block_stride;
     Pack sums[Depth][Length] = {};
     const double* factors = tables_[Y].at(member_, power, 0);
     // The rows lie too far apart for a CPU to look ahead: ask for their next line, or next plane.

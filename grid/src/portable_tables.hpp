@@ -78,16 +78,18 @@ KOKKOS_FORCEINLINE_FUNCTION void zero_together(const Team& team, double* first, 
   }
 }
 
-/// One axis's factors times the powers of the offset, for all members of a bundle.
+/// One axis's factors times the powers of the offset, for all members of a bundle. The points come
+/// in blocks of 2^block_bits neighbours.
 struct AxisTable {
-  KOKKOS_FORCEINLINE_FUNCTION double* at(int member, int power, int point) const {
-    return values + (member * member_stride + power * power_stride + point * point_stride);
+  KOKKOS_FORCEINLINE_FUNCTION double* at(int member, int power, int block) const {
+    return values + (member * member_stride + power * power_stride + block * block_stride);
   }
 
   double* values;
   int member_stride;
   int power_stride;
-  int point_stride;
+  int block_stride;
+  int block_bits = 0;
 };
 
 /// Calls body(index, value) over `reach`. The recurrence runs outward from the peak, so it cannot
@@ -128,11 +130,13 @@ KOKKOS_FORCEINLINE_FUNCTION void tabulate(const Piece& piece, const AxisFactor& 
   const double unit = level.unit[axis];
   const int whole = piece.centre.whole[axis];
   const double fraction = piece.centre.fraction[axis];
-  const std::ptrdiff_t point_stride = table.point_stride;
+  const std::ptrdiff_t block_stride = table.block_stride;
+  const int block_bits = table.block_bits;
   const std::ptrdiff_t power_stride = table.power_stride;
   const auto enter = [&](int point, int index, double value, bool adds) PSAMMOS_INLINE_LAMBDA {
     const double offset = unit * ((index - whole) - fraction);
-    double* entry = first + (point - origin) * point_stride;
+    const int block = (point - origin) >> block_bits;
+    double* entry = first + block * block_stride + (point - origin - (block << block_bits));
     for_up_to(degree, [&](int power) PSAMMOS_INLINE_LAMBDA {
       entry[power * power_stride] = adds ? entry[power * power_stride] + value : value;
       value *= offset;
