@@ -15,6 +15,9 @@ constexpr int block = FactoredProjectors::block;
 /// Two packs per form must stay in registers.
 constexpr int largest_group = pack_size == 8 ? 12 : 6;
 
+/// The phases come from memory in bursts, one atom at a time, which a CPU does not foresee.
+constexpr int phases_ahead = 2 * block;
+
 /// One plane wave of a tile.
 struct Row {
   Pack real[2];
@@ -26,15 +29,16 @@ Value turned(const Value& phase, bool odd) {
   return odd ? Value(phase.imag(), -phase.real()) : phase;
 }
 
-template <int Last>
-void project_group(Fixed<Last> last, const double* forms, const Value* phases, bool odd,
+template <int Last, int Odd>
+void project_group(Fixed<Last> last, const double* forms, const Value* phases, Fixed<Odd>,
                    const Row* tile, double* coefficients) {
   Pack sums[Last + 1][2];
   for_up_to(last, [&](int i) PSAMMOS_INLINE_LAMBDA {
     for (int h = 0; h < 2; ++h) sums[i][h] = pack_at(coefficients + (2 * i + h) * pack_size);
   });
   for (int g = 0; g < block; ++g, forms += Last + 1) {
-    const Value phase = turned(phases[g], odd);
+    __builtin_prefetch(phases + g + phases_ahead);
+    const Value phase = turned(phases[g], Odd != 0);
     const Pack first = phase.real() * tile[g].real[0] + phase.imag() * tile[g].imag[0];
     const Pack second = phase.real() * tile[g].real[1] + phase.imag() * tile[g].imag[1];
     for_up_to(last, [&](int i) PSAMMOS_INLINE_LAMBDA {
@@ -47,15 +51,16 @@ void project_group(Fixed<Last> last, const double* forms, const Value* phases, b
   });
 }
 
-template <int Last>
-void add_group(Fixed<Last> last, const double* forms, const Value* phases, bool odd,
+template <int Last, int Odd>
+void add_group(Fixed<Last> last, const double* forms, const Value* phases, Fixed<Odd>,
                const double* coefficients, Row* tile) {
   Pack factors[Last + 1][2];
   for_up_to(last, [&](int i) PSAMMOS_INLINE_LAMBDA {
     for (int h = 0; h < 2; ++h) factors[i][h] = pack_at(coefficients + (2 * i + h) * pack_size);
   });
   for (int g = 0; g < block; ++g, forms += Last + 1) {
-    const Value phase = turned(phases[g], odd);
+    __builtin_prefetch(phases + g + phases_ahead);
+    const Value phase = turned(phases[g], Odd != 0);
     Pack sums[2] = {};
     for_up_to(last, [&](int i) PSAMMOS_INLINE_LAMBDA {
       sums[0] += forms[i] * factors[i][0];
@@ -164,7 +169,7 @@ void FactoredProjectors::for_each_job(const ExecutionSpace& space, const char* l
   });
 }
 
-/// Calls body(Fixed<forms - 1>, forms, phases, odd, coefficients).
+/// Calls body(Fixed<forms - 1>, forms, phases, Fixed<odd>, coefficients).
 template <class Body>
 void FactoredProjectors::for_each_group(const Job& job, const Value* phases,
                                         std::int64_t block_index, int first_atom, int end_atom,
@@ -174,10 +179,12 @@ void FactoredProjectors::for_each_group(const Job& job, const Value* phases,
     for (int i = 0; i < atom.count; i += groups_[atom.first_form + i].count) {
       const int slot = atom.first_form + i;
       with_fixed<0, largest_group - 1>(groups_[slot].count - 1, [&](auto last) {
-        body(last, &forms_((block_index * groups_.size() + slot) * block),
-             phases + (block_index * job.chunk.atoms + a) * block, groups_[slot].odd,
-             job.coefficients +
-                 2 * pack_size * (atom.first_projector - job.chunk.first_projector + i));
+        with_fixed<0, 1>(int{groups_[slot].odd}, [&](auto odd) {
+          body(last, &forms_((block_index * groups_.size() + slot) * block),
+               phases + (block_index * job.chunk.atoms + a) * block, odd,
+               job.coefficients +
+                   2 * pack_size * (atom.first_projector - job.chunk.first_projector + i));
+        });
       });
     }
   }
@@ -218,7 +225,7 @@ void FactoredProjectors::project(const ExecutionSpace& space, const Chunk& chunk
         }
       });
       for_each_group(job, phases, b, first_atom, end_atom,
-                     [&](auto last, const double* forms, const Value* own, bool odd, double* sums) {
+                     [&](auto last, const double* forms, const Value* own, auto odd, double* sums) {
                        project_group(last, forms, own, odd, tile, sums);
                      });
     }
@@ -237,7 +244,7 @@ void FactoredProjectors::add(const ExecutionSpace& space, const Chunk& chunk, co
         for (std::int64_t b = job.share(blocks_, 0); b < job.share(blocks_, 1); ++b) {
           Row tile[block] = {};
           for_each_group(job, phases, b, 0, chunk.atoms,
-                         [&](auto last, const double* forms, const Value* own, bool odd,
+                         [&](auto last, const double* forms, const Value* own, auto odd,
                              double* factors) { add_group(last, forms, own, odd, factors, tile); });
           job.for_each_column([&](int pack, int lane, std::int64_t band) {
             for (std::int64_t g = b * block; g < smaller((b + 1) * block, result.rows); ++g) {
