@@ -1,5 +1,6 @@
 #include <numbers>
 #include <psammos/augment/augmentation.hpp>
+#include <utility>
 
 #include "consumers.hpp"
 
@@ -114,9 +115,8 @@ struct Augmentation::State {
     }
   }
 
-  /// The caller must clear `integrals` again.
-  void integrate(const ExecutionSpace& space, const Kind& kind, const Value* potential,
-                 int axis) const {
+  void integrate(const ExecutionSpace& space, const Kind& kind, const Value* potential, int axis) {
+    if (!std::exchange(integrals_are_zero, false)) Kokkos::deep_copy(space, integrals, 0.0);
     detail::add_integrals(space, source_of(kind), kind.blocks, potential, axis, integrals.data());
   }
 
@@ -128,8 +128,8 @@ struct Augmentation::State {
   Offsets totals{};
   std::int64_t augmented_pairs = 0;
   DeviceArray<double> coefficients{};
-  /// Zero between calls.
   DeviceArray<double> integrals{};
+  bool integrals_are_zero = false;
   DeviceArray<double> strain_sums{};
 };
 
@@ -164,7 +164,7 @@ Augmentation::Augmentation(const ExecutionSpace& space, const GVectors& g,
     largest = larger(largest, state.kinds.back().size());
   }
   state.coefficients = allocate<double>(space, "psammos::augment::coefficients", largest);
-  state.integrals = upload(space, "psammos::augment::integrals", std::vector<double>(largest));
+  state.integrals = allocate<double>(space, "psammos::augment::integrals", largest);
   state.strain_sums = allocate<double>(space, "psammos::augment::strain_sums", 9);
 }
 
@@ -211,13 +211,14 @@ void Augmentation::add_density(const ExecutionSpace& space, Columns<const double
 void Augmentation::compute_d(const ExecutionSpace& space, Columns<const Value> potential,
                              Columns<double> d) {
   const ProfilingRegion region("psammos::augment::compute_d");
-  const State& state = *state_;
+  State& state = *state_;
   potential = checked(potential, "potential", state.g.size(), potential.columns);
   d = checked(d, "d", packed_size(), potential.columns);
   if (state.augmented_pairs < d.rows || state.g.size() == 0) planewave::zero_columns(space, d);
   state.for_each_part(d.columns, [&](const Kind& kind, std::int64_t c) {
     state.integrate(space, kind, &potential(0, c), -1);
     kind.to_pairs(space, state.integrals.data(), &d(0, c));
+    state.integrals_are_zero = true;
   });
   for (std::int64_t c = 0; c < d.columns; ++c)
     state.ranks.sum(space, DeviceArray<double>(&d(0, c), d.rows));
@@ -227,7 +228,7 @@ std::vector<Vector3> Augmentation::forces(const ExecutionSpace& space,
                                           Columns<const double> matrices,
                                           Columns<const Value> potential) {
   const ProfilingRegion region("psammos::augment::forces");
-  const State& state = *state_;
+  State& state = *state_;
   matrices = checked(matrices, "matrices", packed_size(), matrices.columns);
   potential = checked(potential, "potential", state.g.size(), matrices.columns);
   std::vector<Vector3> forces(state.projectors.size());
@@ -237,7 +238,6 @@ std::vector<Vector3> Augmentation::forces(const ExecutionSpace& space,
     for (int axis = 0; axis < 3; ++axis) {
       state.integrate(space, kind, &potential(0, c), axis);
       const std::vector<double> slopes = download(space, head(state.integrals, kind.size()));
-      Kokkos::deep_copy(space, state.integrals, 0.0);
       for (int a = 0; a < kind.blocks.atoms; ++a) {
         for (int channel = 0; channel < kind.blocks.channels; ++channel) {
           const std::int64_t place = kind.blocks.place(channel, a);
@@ -246,7 +246,6 @@ std::vector<Vector3> Augmentation::forces(const ExecutionSpace& space,
       }
     }
   });
-  wait_for(space);
   state.ranks.sum(forces);
   return forces;
 }
