@@ -1,9 +1,10 @@
 #include "scf/solvers.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <atomic>
 #include <future>
-#include <thread>
 
 namespace psammos::scf {
 
@@ -13,8 +14,12 @@ Solvers::Solvers(const Communicator& pool, std::size_t problems,
 #if PSAMMOS_ON_GPU && KOKKOS_VERSION >= 40400
   // A solver holds about 200 bytes for each element.
   constexpr std::int64_t most_elements = 10'000'000;
-  const auto count = std::min<std::size_t>({problems, std::size_t(most_elements / (elements + 1)),
-                                            std::thread::hardware_concurrency(), 8});
+  // New threads inherit this one's binding, and spin while they wait for the GPU.
+  cpu_set_t allowed;
+  const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  const auto count =
+      std::min<std::int64_t>({std::int64_t(problems), most_elements / (elements + 1), cores,
+                              Kokkos::DefaultHostExecutionSpace().concurrency(), 8});
   if (count > 1 && pool.size() == 1) {
     instances_ =
         Kokkos::Experimental::partition_space(ExecutionSpace(), std::vector<int>(count, 1));
