@@ -24,7 +24,8 @@ KOKKOS_FUNCTION Index3 extent_of(const Box& box) {
 }
 
 /// Finds the cheapest cuts of a stretch by dynamic programming, from its end to its start. Each
-/// vector lane follows one of the places where a bundle that starts at the current piece can end.
+/// vector lane follows one of the places where a bundle that starts at the current piece can end,
+/// so Lanes must be at least the width.
 template <int Lanes, bool Skew>
 struct ChooseCuts {
   struct Ends {
@@ -160,11 +161,11 @@ BundleList::BundleList(const Workshop& space, const Multigrid& multigrid,
   constexpr int few_lanes = on_gpu ? max_width : 8;
   const bool narrow = std::all_of(rules.width.data(), rules.width.data() + rules.width.size(),
                                   [](int width) { return width <= few_lanes; });
-  const auto choose = multigrid.skew
-                          ? narrow ? choose_cuts<few_lanes, true> : choose_cuts<max_width, true>
-                      : narrow ? choose_cuts<few_lanes, false>
-                               : choose_cuts<max_width, false>;
-  choose(space, multigrid, pieces, rules, place);
+  const auto with_few =
+      multigrid.skew ? choose_cuts<few_lanes, true> : choose_cuts<few_lanes, false>;
+  const auto with_all =
+      multigrid.skew ? choose_cuts<max_width, true> : choose_cuts<max_width, false>;
+  (narrow ? with_few : with_all)(space, multigrid, pieces, rules, place);
   auto keys =
       allocate<SortKey>(space, "psammos::grid::group_keys", counts_to_offsets(space, place));
   const auto unsorted = enclose(space, pieces, place, keys, rules);

@@ -14,6 +14,7 @@ struct AxisCut {
   /// Calls body(window, move), where the window has been moved by whole periods into the cell.
   template <class Body>
   KOKKOS_FORCEINLINE_FUNCTION void for_each_window(const Body& body) const {
+    // These need one pass. The others take each period that the box meets.
     const bool whole = folded || periodic;
     for (int start = whole ? box.high : box.low - wrap(box.low, period); start <= box.high;
          start += period) {
