@@ -30,7 +30,8 @@ struct Kind {
         KOKKOS_LAMBDA(std::int64_t channel, std::int64_t atom) {
           coefficients[own.place(channel, atom)] =
               atom < own.atoms
-                  ? rows.sum(channel, [&](int pair) { return matrices[starts[atom].pair + pair]; })
+                  ? rows.sum(
+                        channel, [&](int pair) { return matrices[starts[atom].pair + pair]; })
                   : 0;
         });
   }

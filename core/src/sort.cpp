@@ -17,7 +17,7 @@ void exclusive_scan(const ExecutionSpace& space, const DeviceArray<Count>& count
                     Total&... total) {
   Kokkos::parallel_scan(
       "psammos::core::exclusive_scan", Range(space, 0, std::int64_t(counts.size())),
-      KOKKOS_LAMBDA(std::int64_t i, Count & sum, bool final) {
+      KOKKOS_LAMBDA(std::int64_t i, Count& sum, bool final) {
         const Count count = counts(i);
         if (final) counts(i) = sum;
         sum += count;

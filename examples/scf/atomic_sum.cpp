@@ -77,13 +77,13 @@ Matrix3 AtomicSum::stress(const Field& other) const {
     const auto form = forms_[s];
     const Field factor = structure_.factors[s];
     const double diagonal = s == 0 ? sphere.integral(field_, other) / volume : 0;
-    stress =
-        add(stress,
-            sum_of_dyads(
-                diagonal, other.size(), KOKKOS_LAMBDA(std::int64_t g) {
-                  const double slope = g == 0 ? 0 : form(shell_of(g)).slope / norm(waves(g));
-                  return Dyad{waves(g), slope / volume * Waves::product(g, other(g), factor(g))};
-                }));
+    stress = add(stress, sum_of_dyads(
+                             diagonal, other.size(), KOKKOS_LAMBDA(std::int64_t g) {
+                               const double slope =
+                                   g == 0 ? 0 : form(shell_of(g)).slope / norm(waves(g));
+                               return Dyad{waves(g),
+                                           slope / volume * Waves::product(g, other(g), factor(g))};
+                             }));
   }
   return stress;
 }

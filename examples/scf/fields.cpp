@@ -34,8 +34,7 @@ double Sphere::integral(const Field& a, const Field& b) const {
 
 Field add(const Field& a, const Field& b, double scale) {
   Field sum = zeros<Complex>(a.size());
-  for_each(
-      a.size(), KOKKOS_LAMBDA(std::int64_t g) { sum(g) = a(g) + scale * b(g); });
+  for_each(a.size(), KOKKOS_LAMBDA(std::int64_t g) { sum(g) = a(g) + scale * b(g); });
   return sum;
 }
 
@@ -58,15 +57,13 @@ GridValues Grid::to_real_space(const Field& field) const {
   planewave::scatter<DoublePrecision>({}, map_, field, box);
   transforms_[int(Toward::real_space)].run({}, box.data(), box.data());
   GridValues values = zeros<double>(points());
-  for_each(
-      points(), KOKKOS_LAMBDA(std::int64_t i) { values(i) = box(i).real(); });
+  for_each(points(), KOKKOS_LAMBDA(std::int64_t i) { values(i) = box(i).real(); });
   return values;
 }
 
 Field Grid::to_field(const GridValues& values) const {
   const auto box = box_;
-  for_each(
-      points(), KOKKOS_LAMBDA(std::int64_t i) { box(i) = values(i) / double(box.size()); });
+  for_each(points(), KOKKOS_LAMBDA(std::int64_t i) { box(i) = values(i) / double(box.size()); });
   transforms_[int(Toward::reciprocal_space)].run({}, box.data(), box.data());
   Field field = zeros<Complex>(field_size_);
   planewave::gather<DoublePrecision>({}, map_, box, field);

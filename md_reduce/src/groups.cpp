@@ -36,7 +36,7 @@ std::uint64_t highest_index(const ExecutionSpace& space, const int* indices, std
   std::uint64_t highest = 0;
   Kokkos::parallel_reduce(
       "psammos::md_reduce::check_indices", Range(space, 0, count),
-      KOKKOS_LAMBDA(std::int64_t i, std::uint64_t & most) {
+      KOKKOS_LAMBDA(std::int64_t i, std::uint64_t& most) {
         most = larger(most, std::uint64_t{std::uint32_t(indices[i])} << 32 | std::uint64_t(i));
       },
       Kokkos::Max<std::uint64_t>(highest));

@@ -12,7 +12,7 @@ void check_map(const ExecutionSpace& space, const DeviceArray<const int>& map, s
   std::int64_t first_bad = size;
   Kokkos::parallel_reduce(
       "psammos::planewave::check_map", Range(space, 0, size),
-      KOKKOS_LAMBDA(std::int64_t g, std::int64_t & first) {
+      KOKKOS_LAMBDA(std::int64_t g, std::int64_t& first) {
         if (map(g) >= points) first = smaller(first, g);
       },
       Kokkos::Min<std::int64_t>(first_bad));

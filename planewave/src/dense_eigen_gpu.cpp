@@ -46,7 +46,7 @@ struct DenseEigensolver<Scalar>::Library {
   Library& operator=(const Library&) = delete;
   ~Library() { (void)PSAMMOS_SOLVER(DnDestroy)(handle); }
 
-  PSAMMOS_SOLVER(DnHandle_t) handle{};
+  PSAMMOS_SOLVER(DnHandle_t) handle {};
   DeviceArray<Scalar> workspace;
   DeviceArray<int> status;
 };

@@ -33,7 +33,7 @@ struct Fft<Real>::Plan {
   ~Plan() { (void)PSAMMOS_FFT(Destroy)(handle); }
 
   int sign;
-  PSAMMOS_FFT(Handle) handle{};
+  PSAMMOS_FFT(Handle) handle {};
 };
 
 template <class Real>

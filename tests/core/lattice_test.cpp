@@ -69,9 +69,7 @@ TEST_CASE("the neighbour search finds what a search of all images finds", "[core
 }
 
 TEST_CASE("a cell whose duals would overflow is refused", "[core][errors]") {
-  CHECK_THAT(error_of([] {
-               (void)Lattice({{{6, 0, 0}, {0, 1e-320, 0}, {0, 0, 6}}});
-             }),
+  CHECK_THAT(error_of([] { (void)Lattice({{{6, 0, 0}, {0, 1e-320, 0}, {0, 0, 6}}}); }),
              ContainsSubstring("singular"));
 }
 

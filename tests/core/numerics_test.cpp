@@ -21,7 +21,7 @@ double geometric_sum(int terms, double rate) {
   Storage sum = 0;
   Kokkos::parallel_reduce(
       "geometric_sum", Range(ExecutionSpace(), 0, terms),
-      KOKKOS_LAMBDA(std::int64_t i, Storage & total) {
+      KOKKOS_LAMBDA(std::int64_t i, Storage& total) {
         total += std::exp(Compute(-rate) * Compute(i));
       },
       sum);

@@ -124,29 +124,24 @@ Workload md_workload(const ExecutionSpace& space, const std::vector<std::int64_t
 
 auto all_workloads() {
   using Space = const ExecutionSpace&;
-  return std::map<std::string, Workload (*)(Space)> {
+  return std::map<std::string, Workload (*)(Space)>{
 #if PSAMMOS_ENABLE_GRID
-    {"grid", [](Space s) { return grid_workload(s, grid::fastest_kernels, false); }},
-        {"grid, portable and checked",
-         [](Space s) { return grid_workload(s, grid::Kernels::portable, true); }},
+      {"grid", [](Space s) { return grid_workload(s, grid::fastest_kernels, false); }},
+      {"grid, portable and checked",
+       [](Space s) { return grid_workload(s, grid::Kernels::portable, true); }},
 #endif
 #if PSAMMOS_ENABLE_PLANEWAVE
-        {"H psi", [](Space s) { return planewave_workload(s, planewave::Options().tuned, false); }},
-        {"H psi on the FFT library", [](Space s) { return planewave_workload(s, false, false); }},
-        {"solver and forces",
-         [](Space s) { return planewave_workload(s, planewave::Options().tuned, true); }},
+      {"H psi", [](Space s) { return planewave_workload(s, planewave::Options().tuned, false); }},
+      {"H psi on the FFT library", [](Space s) { return planewave_workload(s, false, false); }},
+      {"solver and forces",
+       [](Space s) { return planewave_workload(s, planewave::Options().tuned, true); }},
 #endif
 #if PSAMMOS_ENABLE_AUGMENT
-        {"augment", augment_workload},
+      {"augment", augment_workload},
 #endif
 #if PSAMMOS_ENABLE_MD_REDUCE
-        {"two groups",
-         [](Space s) {
-           return md_workload(s, {0, 5, 40});
-         }},
-        {"large groups", [](Space s) {
-           return md_workload(s, {0, 5, 40, 30000});
-         }},
+      {"two groups", [](Space s) { return md_workload(s, {0, 5, 40}); }},
+      {"large groups", [](Space s) { return md_workload(s, {0, 5, 40, 30000}); }},
 #endif
   };
 }

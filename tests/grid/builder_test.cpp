@@ -127,9 +127,8 @@ TEST_CASE("the builder names bad input", "[grid][builder][errors]") {
   refuses("positions[2]", [](System& s, auto&) { s.positions[2][0] = NAN; });
   refuses("kinds[0]", [](System& s, auto&) { s.kinds[0] = 5; });
   refuses("positive exponents", [](System& s, auto&) { s.basis_sets[0].sets[0].exponents[0] = 0; });
-  refuses("tasks; the limit", [](System& s, auto&) {
-    s.cell = {{{0.02, 0, 0}, {0, 0.02, 0}, {0, 0, 0.02}}};
-  });
+  refuses("tasks; the limit",
+          [](System& s, auto&) { s.cell = {{{0.02, 0, 0}, {0, 0.02, 0}, {0, 0, 0.02}}}; });
   refuses("cutoff must", [](System&, BuildOptions& o) { o.cutoff = NAN; });
   refuses("points along one axis", [](System&, BuildOptions& o) { o.cutoff = 1e30; });
   refuses("relative_cutoff", [](System&, BuildOptions& o) { o.relative_cutoff = 0; });

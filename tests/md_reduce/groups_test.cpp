@@ -199,20 +199,14 @@ TEST_CASE("a bad group is named", "[md_reduce][errors]") {
   system.indices = {0, 1, 2, 3, 4};
   const Atoms atoms = system.atoms();
   const GroupOptions named{.names = {"head", "tail"}};
-  CHECK_THAT(error_of([&] {
-               Groups({}, {0, 2, 2}, {}, named);
-             }),
+  CHECK_THAT(error_of([&] { Groups({}, {0, 2, 2}, {}, named); }),
              ContainsSubstring("group 'tail' is empty"));
-  CHECK_THAT(error_of([&] {
-               Groups({}, {0, 2, 5}, upload({}, "", std::vector{0, -1, 2, 3, 4}));
-             }),
+  CHECK_THAT(error_of([&] { Groups({}, {0, 2, 5}, upload({}, "", std::vector{0, -1, 2, 3, 4})); }),
              ContainsSubstring("group 0 has the negative index -1"));
   Groups groups({}, system.offsets, upload({}, "", std::vector{0, 1, 2, 6, 4}), named);
   CHECK_THAT(error_of([&] { groups.compute_centres({}, atoms); }),
              ContainsSubstring("group 'tail' has the index 6, but positions has 6"));
-  CHECK_THAT(error_of([&] {
-               Restraints({}, groups, {{0, 2, 1}});
-             }),
+  CHECK_THAT(error_of([&] { Restraints({}, groups, {{0, 2, 1}}); }),
              ContainsSubstring("springs[0] joins"));
 
   groups.set_indices({}, upload({}, "", system.indices));
