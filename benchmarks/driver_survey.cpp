@@ -1,5 +1,5 @@
 // The drivers as users run them, on made-up files, with start-up, reading and writing counted.
-#include <iomanip>
+#include <format>
 #include <psammos/core/output_file.hpp>
 #include <psammos/core/text.hpp>
 #include <thread>
@@ -85,7 +85,7 @@ struct DriverSurvey {
   }
 
   std::string size_of(const char* file) const {
-    return concat(std::setprecision(3), double(file_size(folder / file)) / 1e6, " MB");
+    return std::format("{:.3g} MB", double(file_size(folder / file)) / 1e6);
   }
 
   Report& report;

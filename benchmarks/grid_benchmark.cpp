@@ -99,16 +99,15 @@ void time_list(const std::string& name, grid::Recording recording, const GridSet
     libraries.push_back(peer);
   }
   // CP2K's GPU back end relies on this order, which its own lists have.
-  std::stable_sort(recording.list.tasks.begin(), recording.list.tasks.end(),
-                   [](const grid::Task& a, const grid::Task& b) { return a.level < b.level; });
+  std::ranges::stable_sort(recording.list.tasks, {}, &grid::Task::level);
   drivers::complete_inputs(recording);
   std::list<Client> clients;
   for (const auto& library : libraries) {
     Client& client = clients.emplace_back(library, recording.list);
-    std::copy(recording.density.begin(), recording.density.end(), client.density.values().begin());
+    std::ranges::copy(recording.density, client.density.values().begin());
     for (std::size_t l = 0; l < recording.potential.size(); ++l) {
       const Numbers& grid = recording.potential[l];
-      std::copy(grid.begin(), grid.end(), client.potentials[l].values().begin());
+      std::ranges::copy(grid, client.potentials[l].values().begin());
     }
   }
 

@@ -1,5 +1,6 @@
 #include "md_reduce_benchmark.hpp"
 
+#include <algorithm>
 #include <numeric>
 #include <psammos/md_reduce/groups.hpp>
 #include <random>
@@ -80,8 +81,8 @@ struct GroupRace {
     std::partial_sum(sizes.begin(), sizes.end(), offsets.begin() + 1);
     const std::int64_t members = offsets.back();
     std::vector<int> order(members);
-    std::iota(order.begin(), order.end(), 0);
-    if (shuffled) std::shuffle(order.begin(), order.end(), std::mt19937(1));
+    std::ranges::iota(order, 0);
+    if (shuffled) std::ranges::shuffle(order, std::mt19937(1));
     const auto indices = upload(space, "indices", order);
     const Engine engine(members);
     engine.fill();

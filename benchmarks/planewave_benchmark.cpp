@@ -1,5 +1,6 @@
 #include "planewave_benchmark.hpp"
 
+#include <algorithm>
 #include <psammos/core/text.hpp>
 #include <psammos/planewave/eigensolver.hpp>
 
@@ -151,9 +152,7 @@ void time_step(const std::string& input, const Model& model, int k_points, Repor
 }  // namespace
 
 void run_planewave_benchmark(const PlanewaveSettings& settings, Report& report) {
-  const auto wants = [&](const char* part) {
-    return std::count(settings.parts.begin(), settings.parts.end(), part) > 0;
-  };
+  const auto wants = [&](const char* part) { return std::ranges::contains(settings.parts, part); };
   require(host_threads(ExecutionSpace()) == 1 || settings.skip_peers,
           "the baseline's transforms use one thread: set OMP_NUM_THREADS=1, or give --no-peers");
   for (const std::string& grid :

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <iomanip>
+#include <format>
+#include <print>
 #include <psammos/core/error.hpp>
 #include <psammos/core/output_file.hpp>
 #include <psammos/core/text.hpp>
@@ -19,13 +20,11 @@ using Json = nlohmann::ordered_json;
 std::string with_unit(double seconds) {
   const int step = seconds < 1e-3 ? 2 : seconds < 1 ? 1 : 0;
   const char* const units[] = {" s ", " ms", " us"};
-  return concat(std::fixed, std::setprecision(2), seconds * std::pow(1e3, step), units[step]);
+  return std::format("{:.2f}{}", seconds * std::pow(1e3, step), units[step]);
 }
 
 /// No time repeats to more digits.
-double rounded(double value) {
-  return parse_real(concat(std::setprecision(4), value)).value_or(value);
-}
+double rounded(double value) { return parse_real(std::format("{:.4g}", value)).value_or(value); }
 
 Json json_of(const Row& row) {
   Json json{{"input", row.input}, {"call", row.call}, {"seconds", rounded(row.seconds)}};
@@ -43,25 +42,25 @@ Json json_of(const Row& row) {
 
 Report::Report(std::string benchmark, int repeats, const Communicator& ranks)
     : benchmark_(std::move(benchmark)), repeats_(repeats), ranks_(ranks) {
-  std::printf(
-      "psammos %s on %s\nMedians of %d runs. Differences are relative to the largest value.\n",
-      version().c_str(), drivers::describe_resources(ranks).c_str(), repeats);
-  std::printf("  %-28s %10s   %-8s %10s %7s %8s\n", "", "psammos", "peer", "its time", "ratio",
-              "differs");
+  std::println(
+      "psammos {} on {}\nMedians of {} runs. Differences are relative to the largest value.",
+      version(), drivers::describe_resources(ranks), repeats);
+  std::println("  {:28} {:>10}   {:8} {:>10} {:>7} {:>8}", "", "psammos", "peer", "its time",
+               "ratio", "differs");
 }
 
 void Report::add(const Row& row) {
-  if (rows_.empty() || rows_.back().input != row.input) std::printf("%s\n", row.input.c_str());
+  if (rows_.empty() || rows_.back().input != row.input) std::println("{}", row.input);
   rows_.push_back(row);
-  std::printf("  %-28s %10s", row.call.c_str(), with_unit(row.seconds).c_str());
+  std::print("  {:28} {:>10}", row.call, with_unit(row.seconds));
   for (const Peer& peer : row.peers) {
-    std::printf("   %-8s %10s %7.2f", peer.name.c_str(), with_unit(peer.seconds).c_str(),
-                peer.seconds / row.seconds);
-    if (!std::isnan(peer.difference)) std::printf(" %8.1e", peer.difference);
+    std::print("   {:8} {:>10} {:7.2f}", peer.name, with_unit(peer.seconds),
+               peer.seconds / row.seconds);
+    if (!std::isnan(peer.difference)) std::print(" {:8.1e}", peer.difference);
   }
   if (!std::isnan(row.share_of_limit))
-    std::printf("   %.0f%% of the bandwidth", 100 * row.share_of_limit);
-  std::printf("%s%s\n", row.note.empty() ? "" : "   ", row.note.c_str());
+    std::print("   {:.0f}% of the bandwidth", 100 * row.share_of_limit);
+  std::println("{}{}", row.note.empty() ? "" : "   ", row.note);
   std::fflush(stdout);
 }
 
@@ -73,10 +72,10 @@ void Report::print_ranking() const {
       if (std::isfinite(measure(row)))
         ranking.emplace_back(measure(row), row.input + ": " + row.call);
     }
-    std::sort(ranking.begin(), ranking.end());
+    std::ranges::sort(ranking);
     ranking.resize(std::min(ranking.size(), most_rows));
-    if (!ranking.empty()) std::printf("\n%s\n", title);
-    for (const auto& [value, name] : ranking) std::printf("%8.2f  %s\n", value, name.c_str());
+    if (!ranking.empty()) std::println("\n{}", title);
+    for (const auto& [value, name] : ranking) std::println("{:8.2f}  {}", value, name);
   };
   print_least("Lowest ratios to the fastest peer", [](const Row& row) {
     double fastest = HUGE_VAL;

@@ -16,7 +16,7 @@ double median_seconds(int repeats, const Action& action) {
     wait_for(ExecutionSpace());
     if (repeat > 0) times.push_back(timer.seconds());
   }
-  std::sort(times.begin(), times.end());
+  std::ranges::sort(times);
   return (times[(repeats - 1) / 2] + times[repeats / 2]) / 2;
 }
 

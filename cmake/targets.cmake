@@ -1,14 +1,15 @@
 include(GNUInstallDirs)
 
-file(RELATIVE_PATH psammos_bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR}
+           OUTPUT_VARIABLE psammos_bin_to_lib)
 set(psammos_package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/psammos)
 
 # Settings of every target of this project; none of them but the language reaches a user's target.
 function(psammos_configure_target target)
-  target_compile_features(${target} PUBLIC cxx_std_20)
-  set(warnings -Wall -Wextra $<$<BOOL:${PSAMMOS_WARNINGS_AS_ERRORS}>:-Werror>)
-  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
+  target_compile_features(${target} PUBLIC cxx_std_23)
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra>")
   set_target_properties(${target} PROPERTIES
+    C_STANDARD 23
     POSITION_INDEPENDENT_CODE ON
     INSTALL_RPATH_USE_LINK_PATH ON
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin

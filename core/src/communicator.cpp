@@ -110,7 +110,7 @@ void Communicator::together(const std::function<void()>& step) const {
   }
   const Starts starts = starts_with(std::int64_t(message.size()));
   if (starts.back() == 0) return;
-  const auto after_first = std::upper_bound(starts.begin(), starts.end(), 0);
+  const auto after_first = std::ranges::upper_bound(starts, 0);
   message.resize(*after_first);
   broadcast_bytes(message.data(), message.size(), int(after_first - starts.begin()) - 1);
   fail(message);

@@ -58,8 +58,7 @@ std::vector<NeighbourSearch::Neighbour> NeighbourSearch::around(int atom) const 
       for (int i = -reach_[0]; i <= reach_[0]; ++i) visit({i, j, k});
     }
   }
-  std::stable_sort(found.begin(), found.end(),
-                   [](const Neighbour& a, const Neighbour& b) { return a.atom < b.atom; });
+  std::ranges::stable_sort(found, {}, &Neighbour::atom);
   return found;
 }
 

@@ -59,7 +59,7 @@ std::unique_ptr<std::istream> open(const std::filesystem::path& file) {
 }
 
 void require_text(std::string_view text, const std::string& name) {
-  require(text.find('\0') == std::string_view::npos, name,
+  require(!text.contains('\0'), name,
           " holds zero bytes, so it is damaged, binary, compressed or UTF-16; save it as ASCII or "
           "UTF-8 text");
 }
@@ -80,7 +80,7 @@ bool read_more(std::istream& in, const std::string& name, std::size_t size, std:
 
 /// Look-alikes of blanks, signs and digits cannot be told from them in a message.
 const char* remark_on(std::string_view text) {
-  return std::any_of(text.begin(), text.end(), [](unsigned char c) { return c > 127; })
+  return std::ranges::any_of(text, [](unsigned char c) { return c > 127; })
              ? "; the line is not ASCII, and may hold a no-break space or a typographic minus"
              : "";
 }
@@ -155,8 +155,7 @@ bool TextReader::next_line() {
     position_ += byte_order_mark.size();
   if (position_ == text_.size()) return false;
   const std::string_view rest = std::string_view(text_).substr(position_);
-  const auto end =
-      std::find_if(rest.begin(), rest.end(), [](char c) { return c == '\n' || c == '\r'; });
+  const auto end = std::ranges::find_if(rest, [](char c) { return c == '\n' || c == '\r'; });
   line_ = rest.substr(0, end - rest.begin());
   const std::size_t line_end = rest.substr(line_.size()).starts_with("\r\n") ? 2 : 1;
   position_ = std::min(position_ + line_.size() + line_end, text_.size());

@@ -25,7 +25,7 @@ class AtomStyle {
     } else if (words[0] == "id") {
       style.name_ = lower;
       const auto is_image = [](std::string_view word) { return word == "ix" || word == "nx"; };
-      style.columns_.assign(words.begin(), std::find_if(words.begin(), words.end(), is_image));
+      style.columns_.assign(words.begin(), std::ranges::find_if(words, is_image));
     } else {
       style.add(columns_of(words[0]));
     }
@@ -43,7 +43,7 @@ class AtomStyle {
 
   /// -1 for one that is not there.
   int column(std::string_view name) const {
-    const auto found = std::find(columns_.begin(), columns_.end(), name);
+    const auto found = std::ranges::find(columns_, name);
     return found == columns_.end() ? -1 : int(found - columns_.begin());
   }
 

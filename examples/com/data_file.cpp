@@ -1,5 +1,6 @@
 #include "com/data_file.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "com/atom_lines.hpp"
@@ -12,7 +13,7 @@ constexpr std::string_view name_the_style =
 
 bool is_among(std::string_view word, std::string_view words) {
   const auto all = split(words);
-  return std::count(all.begin(), all.end(), lower_case(word)) > 0;
+  return std::ranges::contains(all, lower_case(word));
 }
 
 class DataReader {
@@ -56,8 +57,8 @@ class DataReader {
   }
 
   bool is_heading() const {
-    return std::none_of(text_.fields().begin(), text_.fields().end(),
-                        [](std::string_view field) { return parse_real(field).has_value(); });
+    return std::ranges::none_of(
+        text_.fields(), [](std::string_view field) { return parse_real(field).has_value(); });
   }
 
   /// Keywords have only ASCII words. That keeps a damaged number from passing as one.
@@ -66,7 +67,7 @@ class DataReader {
     for (std::size_t i = first; i < text_.fields().size(); ++i) {
       const std::string word = lower_case(text_.fields()[i]);
       if (word[0] < 'a' || word[0] > 'z' ||
-          std::any_of(word.begin(), word.end(), [](unsigned char c) { return c > 127; }))
+          std::ranges::any_of(word, [](unsigned char c) { return c > 127; }))
         text_.fail("'", text_.fields()[i], "' is neither a number nor a keyword in ASCII");
       words += (i > first ? " " : "") + word;
     }
@@ -255,8 +256,7 @@ class DataReader {
       if (count_of(section) > 0 && !seen_.contains(section))
         text_.fail("the file ends before its ", section);
     }
-    std::stable_sort(atoms.begin(), atoms.end(),
-                     [](const Atom& a, const Atom& b) { return a.id < b.id; });
+    std::ranges::stable_sort(atoms, {}, &Atom::id);
     DataFile data{{}, {text_.name(), {}, Lattice(cell_, text_.name() + ": the box"), {}, {}}};
     Topology& topology = data.topology;
     for (const Atom& atom : atoms) {

@@ -107,9 +107,8 @@ void DumpFile::read_box(Frame& frame) {
 DumpFile::Columns DumpFile::find_columns() const {
   const std::vector<std::string_view> names(text_.fields().begin() + 2, text_.fields().end());
   const auto find = [&](const std::string& name) {
-    const auto found = std::find_if(names.begin(), names.end(), [&](std::string_view each) {
-      return equal_ignoring_case(each, name);
-    });
+    const auto found = std::ranges::find_if(
+        names, [&](std::string_view each) { return equal_ignoring_case(each, name); });
     return found == names.end() ? -1 : int(found - names.begin());
   };
   if (find("id") < 0) text_.fail("the atoms have no ids; add id to the dump");
@@ -138,7 +137,7 @@ DumpFile::Columns DumpFile::find_columns() const {
 
 std::size_t DumpFile::place_of(std::int64_t id) const {
   if (id <= std::int64_t(ids_.size()) && ids_[id - 1] == id) return id - 1;
-  const auto found = std::lower_bound(ids_.begin(), ids_.end(), id);
+  const auto found = std::ranges::lower_bound(ids_, id);
   if (found == ids_.end() || *found != id) text_.fail("the data file has no atom ", id);
   return found - ids_.begin();
 }

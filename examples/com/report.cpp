@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <print>
 #include <psammos/core/version.hpp>
 #include <utility>
 
@@ -14,17 +15,17 @@ using Json = nlohmann::ordered_json;
 
 void print_frame(const Selection& selection, const Frame& frame, const FrameResults& results) {
   if (!frame.timestep)
-    std::printf("%12s %-16s %16s %16s %16s %16s\n", "timestep", "group", "x", "y", "z", "radius");
+    std::println("{:>12} {:16} {:>16} {:>16} {:>16} {:>16}", "timestep", "group", "x", "y", "z",
+                 "radius");
   const std::string step = frame.timestep ? concat(*frame.timestep) : "data";
   for (std::size_t g = 0; g < selection.names.size(); ++g) {
     const Vector3& centre = results.centres[g].position;
-    std::printf("%12s %-16s %16.8f %16.8f %16.8f %16.8f\n", step.c_str(),
-                selection.names[g].c_str(), centre[0], centre[1], centre[2],
-                results.gyrations[g].radius);
+    std::println("{:>12} {:16} {:16.8f} {:16.8f} {:16.8f} {:16.8f}", step, selection.names[g],
+                 centre[0], centre[1], centre[2], results.gyrations[g].radius);
   }
   if (selection.spring)
-    std::printf("%12s %-16s energy %.10g, distance %.10g\n", step.c_str(), "(spring)",
-                results.spring.energy, results.spring.distance);
+    std::println("{:>12} {:16} energy {:.10g}, distance {:.10g}", step, "(spring)",
+                 results.spring.energy, results.spring.distance);
   std::fflush(stdout);
 }
 
@@ -36,7 +37,7 @@ JsonReport::JsonReport(std::ostream& out, const Topology& topology, const Select
     pulled_atoms_.insert(pulled_atoms_.end(), selection.indices.begin() + selection.offsets[g],
                          selection.indices.begin() + selection.offsets[g + 1]);
   }
-  std::sort(pulled_atoms_.begin(), pulled_atoms_.end());
+  std::ranges::sort(pulled_atoms_);
   pulled_atoms_.erase(std::unique(pulled_atoms_.begin(), pulled_atoms_.end()), pulled_atoms_.end());
 }
 

@@ -9,7 +9,7 @@ namespace psammos::com {
 Selection::Selection(const Topology& topology, const std::vector<std::string>& groups,
                      bool per_molecule, const std::string& spring_text)
     : names{"all"}, indices(topology.ids.size()), molecule_ranges(1) {
-  std::iota(indices.begin(), indices.end(), 0);
+  std::ranges::iota(indices, 0);
   offsets.push_back(std::int64_t(indices.size()));
   for (const std::string& text : groups) add_group(topology, text);
   named = names.size();
@@ -26,7 +26,7 @@ void Selection::add_group(const Topology& topology, const std::string& text) {
   check(equals > 0 && colon != std::string::npos, "write NAME=mol:1-3,7, with mol, type or id");
   const std::string name = text.substr(0, equals);
   const std::string by = lower_case(text.substr(equals + 1, colon - equals - 1));
-  check(std::count(names.begin(), names.end(), name) == 0 && name != "point", "that name is taken");
+  check(!std::ranges::contains(names, name) && name != "point", "that name is taken");
   check(by == "mol" || by == "type" || by == "id", "select by mol, type or id");
   const auto& values = by == "mol"    ? topology.molecules
                        : by == "type" ? topology.types
@@ -45,7 +45,7 @@ void Selection::add_group(const Topology& topology, const std::string& text) {
     const auto holds = [&](const auto& range) {
       return range.first <= values[atom] && values[atom] <= range.second;
     };
-    if (std::any_of(ranges.begin(), ranges.end(), holds)) indices.push_back(atom);
+    if (std::ranges::any_of(ranges, holds)) indices.push_back(atom);
   }
   names.push_back(name);
   offsets.push_back(std::int64_t(indices.size()));
@@ -61,8 +61,7 @@ void Selection::add_molecules(const Topology& topology) {
     if (molecules[atom] > 0) order.push_back(atom);
   }
   require(!order.empty(), "--per-molecule: the data file has no molecules");
-  std::stable_sort(order.begin(), order.end(),
-                   [&](int a, int b) { return molecules[a] < molecules[b]; });
+  std::ranges::stable_sort(order, {}, [&](int i) { return molecules[i]; });
   for (const int atom : order) {
     if (molecule_ids.empty() || molecule_ids.back() != molecules[atom]) {
       molecule_ids.push_back(molecules[atom]);
@@ -78,7 +77,7 @@ void Selection::add_spring(const std::string& text) {
   const auto fields = split(text, ",");
   require(fields.size() == 7, "--spring ", text, ": write A,B,K,X,Y,Z,R0");
   const auto group = [&](std::string_view name) {
-    const auto found = std::find(names.begin(), names.end(), name);
+    const auto found = std::ranges::find(names, name);
     require(found != names.end(), "--spring: there is no group '", name, "'");
     return int(found - names.begin());
   };

@@ -1,5 +1,5 @@
 # Builds by itself against an installed psammos, and is also a part of psammos's own build.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 if(NOT TARGET psammos::core)
   project(psammos_examples LANGUAGES C CXX)
   find_package(psammos 0.1 REQUIRED)
@@ -8,6 +8,10 @@ if(NOT TARGET psammos::core)
   endif()
   enable_testing()
 endif()
+
+set(CMAKE_C_STANDARD 23)
+# nvcc cannot take the options with which CMake looks for C++ modules.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 # Each example checks its result against a formula.
 function(add_example name source)

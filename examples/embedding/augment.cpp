@@ -1,5 +1,6 @@
 // An atom with one s projector and a Gaussian augmentation charge, in a constant potential.
 #include <cstdio>
+#include <print>
 #include <psammos/augment/augmentation.hpp>
 
 int main(int argc, char** argv) try {
@@ -31,7 +32,7 @@ int main(int argc, char** argv) try {
   augmentation.compute_d(space, potential, d);
 
   const double result = psammos::download(space, d)[0];
-  std::printf("D = %.8f\n", result);
+  std::println("D = {:.8f}", result);
   return std::abs(result - 2 * charge) < 1e-12 ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

@@ -1,5 +1,6 @@
 // The overlap of two hydrogen atoms' functions, as the matrix of the potential V = 1.
 #include <cstdio>
+#include <print>
 #include <psammos/grid/builder.hpp>
 #include <psammos/grid/plan.hpp>
 
@@ -25,7 +26,7 @@ int main(int argc, char** argv) try {
 
   const std::vector<double> values = psammos::download(space, matrix);
   for (const grid::Block& block : plan.blocks()) {
-    std::printf("<%d|%d> = %.8f\n", block.atom_a, block.atom_b, values[block.element(0, 0)]);
+    std::println("<{}|{}> = {:.8f}", block.atom_a, block.atom_b, values[block.element(0, 0)]);
   }
   const double overlap = values[plan.blocks()[1].element(0, 0)];
   return std::abs(overlap - std::exp(-0.25 * 1.4 * 1.4)) < 1e-8 ? 0 : 1;

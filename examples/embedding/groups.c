@@ -9,7 +9,7 @@ static void check(int status) {
   exit(EXIT_FAILURE);
 }
 
-int main(void) {
+int main() {
   const double x[2][3] = {{0, 0, 0}, {4, 0, 0}};
   const float masses[2] = {1, 3};
   const psammos_atoms atoms = {.count = 2,
@@ -18,15 +18,15 @@ int main(void) {
                                .masses = masses,
                                .mass_bytes = sizeof masses[0],
                                .image_kind = PSAMMOS_IMAGES_NONE};
-  const int size = 2;
+  constexpr int size = 2;
   psammos_context context;
   psammos_groups groups;
   double centre[4];
 
   check(psammos_initialize(-1));
-  check(psammos_context_create(NULL, 0, &context));
-  check(psammos_groups_create(context, 1, &size, NULL, &groups));
-  check(psammos_groups_compute(groups, &atoms, centre, NULL));
+  check(psammos_context_create(nullptr, 0, &context));
+  check(psammos_groups_create(context, 1, &size, nullptr, &groups));
+  check(psammos_groups_compute(groups, &atoms, centre, nullptr));
   check(psammos_finalize());
 
   printf("x = %g, mass = %g\n", centre[0], centre[3]);

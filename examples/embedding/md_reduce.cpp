@@ -1,5 +1,6 @@
 // A spring between two molecules, one of which has left the box and come in on the other side.
 #include <cstdio>
+#include <print>
 #include <psammos/md_reduce/restraints.hpp>
 
 int main(int argc, char** argv) try {
@@ -27,7 +28,7 @@ int main(int argc, char** argv) try {
   restraints.apply(space, {positions, masses, {md::ImageSign::lammps, images}, box}, forces);
 
   const double energy = restraints.host_totals(space).energy;
-  std::printf("E = %.8f\n", energy);
+  std::println("E = {:.8f}", energy);
   return std::abs(energy - 10 * (4 - 3) * (4 - 3) / 2.0) < 1e-12 ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

@@ -1,5 +1,6 @@
 // The centre of a group of which each rank owns one atom, at x = its rank.
 #include <cstdio>
+#include <print>
 #include <psammos/core/startup.hpp>
 #include <psammos/md_reduce/groups.hpp>
 
@@ -16,7 +17,7 @@ bool centre_is_right(const psammos::Communicator& ranks) {
   md::Groups groups(space, {0, 1}, {}, {.ranks = ranks});
   groups.compute_centres(space, {positions, masses, md::Images::none(), {}});
   const double x = groups.host_centres(space)[0].position[0];
-  if (ranks.rank() == 0) std::printf("x = %.8f\n", x);
+  if (ranks.rank() == 0) std::println("x = {:.8f}", x);
   return std::abs(x - (ranks.size() - 1) / 2.0) < 1e-12;
 }
 

@@ -1,5 +1,6 @@
 // The lowest states of an electron in a harmonic well, which lie at 3/2 and 5/2 hartree.
 #include <cstdio>
+#include <print>
 #include <psammos/planewave/eigensolver.hpp>
 
 int main(int argc, char** argv) try {
@@ -29,7 +30,7 @@ int main(int argc, char** argv) try {
   const planewave::BandView<double> psi("psi", hamiltonian.size(), 4);
   planewave::Eigensolver<> solver;
   const std::vector<double> energies = solver.solve(space, hamiltonian, psi).eigenvalues;
-  for (const double energy : energies) std::printf("%.6f\n", energy);
+  for (const double energy : energies) std::println("{:.6f}", energy);
   return std::abs(energies[0] - 1.5) + std::abs(energies[3] - 2.5) < 1e-6 ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <map>
 #include <numeric>
+#include <print>
 #include <psammos/core/output_file.hpp>
 
 #include "grid/cube_file.hpp"
@@ -132,8 +133,8 @@ void density(const Settings& settings, const Communicator& ranks) {
                                    : "Density, electrons per cubic bohr";
   write_output(settings, ranks,
                [&](std::ostream& out) { write_cube(out, cube, structure, title); });
-  std::printf("integral over the cell: %.10f\n",
-              job.volume_element() * std::reduce(cube.values.begin(), cube.values.end()));
+  std::println("integral over the cell: {:.10f}",
+               job.volume_element() * std::reduce(cube.values.begin(), cube.values.end()));
 }
 
 }  // namespace psammos::drivers

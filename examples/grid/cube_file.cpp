@@ -1,8 +1,7 @@
 #include "grid/cube_file.hpp"
 
 #include <algorithm>
-#include <charconv>
-#include <iomanip>
+#include <ostream>
 
 namespace psammos::drivers {
 namespace {
@@ -57,32 +56,24 @@ Cube read_cube(TextReader& text) {
 void write_cube(std::ostream& out, const Cube& cube, const Structure& structure,
                 std::string_view title) {
   const auto write_vector = [&](const Vector3& vector) {
-    for (int i = 0; i < 3; ++i) out << ' ' << std::setw(17) << vector[i];
-    out << '\n';
+    std::println(out, " {:17.12f} {:17.12f} {:17.12f}", vector[0], vector[1], vector[2]);
   };
-  out << title << "\nOUTER LOOP: X, MIDDLE LOOP: Y, INNER LOOP: Z\n"
-      << std::fixed << std::setprecision(12);
-  out << std::setw(5) << structure.positions.size();
+  std::print(out, "{}\nOUTER LOOP: X, MIDDLE LOOP: Y, INNER LOOP: Z\n{:5}", title,
+             structure.positions.size());
   write_vector(cube.origin);
   for (int axis = 0; axis < 3; ++axis) {
-    out << std::setw(5) << cube.points[axis];
+    std::print(out, "{:5}", cube.points[axis]);
     write_vector(cube.step[axis]);
   }
   for (std::size_t atom = 0; atom < structure.positions.size(); ++atom) {
-    const int number = structure.atomic_numbers[atom];
-    out << std::setw(5) << number << ' ' << std::setw(5) << number << ".0";
+    std::print(out, "{0:5} {0:5}.0", structure.atomic_numbers[atom]);
     write_vector(structure.positions[atom]);
   }
   for (std::size_t place = 0; place < cube.values.size(); ++place) {
-    // A stream's own conversion would take most of the run.
-    char text[32];
-    char* end = std::to_chars(text, std::end(text), cube.values[index_of(place, cube.points)],
-                              std::chars_format::scientific, 10)
-                    .ptr;
-    std::replace(text, end, 'e', 'E');
-    out << ' ' << std::setw(17) << std::string_view(text, end);
     const std::size_t in_row = place % cube.points[2] + 1;
-    if (in_row % 6 == 0 || in_row == std::size_t(cube.points[2])) out << '\n';
+    const bool ends_line = in_row % 6 == 0 || in_row == std::size_t(cube.points[2]);
+    std::print(out, " {:17.10E}{}", cube.values[index_of(place, cube.points)],
+               ends_line ? "\n" : "");
   }
 }
 

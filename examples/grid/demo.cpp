@@ -1,5 +1,6 @@
 // The main job on a built-in box of water, checked against analytic overlaps.
 #include <numeric>
+#include <print>
 
 #include "grid/job.hpp"
 #include "grid/overlap.hpp"
@@ -43,9 +44,9 @@ void demo(const Settings& settings, const Communicator& ranks) {
         std::transform_reduce(whole[l].begin(), whole[l].end(), volume_elements[l].begin(), 0.0);
   const double trace = trace_of_product(plan.blocks(), density, overlap);
   const double error = largest_difference(download(job.space, matrix), overlap, 1);
-  std::printf("V = 1 matrix against analytic overlaps: largest error %.1e\n", error);
-  std::printf("integrated charge %.10f, trace(PS) %.10f: difference %.1e\n", charge, trace,
-              charge - trace);
+  std::println("V = 1 matrix against analytic overlaps: largest error {:.1e}", error);
+  std::println("integrated charge {:.10f}, trace(PS) {:.10f}: difference {:.1e}", charge, trace,
+               charge - trace);
   require(error < tolerance && std::abs(charge - trace) < tolerance * trace,
           "the results are off by more than ", tolerance);
 }

@@ -1,5 +1,7 @@
 #include "grid/job.hpp"
 
+#include <print>
+
 #include "grid/progress.hpp"
 #include "support/grid_numbers.hpp"
 
@@ -22,9 +24,8 @@ Job::Job(const grid::System& system, const grid::BuildOptions& options, const Se
                                                    grid::Options{.kernels = settings.kernels});
   });
   const Index3& points = list.levels.front().points;
-  std::printf("  %zu atoms, %zu tasks, %zu levels, finest grid %d x %d x %d\n",
-              list.positions.size(), list.tasks.size(), list.levels.size(), points[0], points[1],
-              points[2]);
+  std::println("  {} atoms, {} tasks, {} levels, finest grid {} x {} x {}", list.positions.size(),
+               list.tasks.size(), list.levels.size(), points[0], points[1], points[2]);
 }
 
 grid::Grids Job::distribute(const std::vector<Numbers>& whole) const {

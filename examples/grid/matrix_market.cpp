@@ -70,7 +70,7 @@ class BlockSum {
 
  private:
   int atom_of(int function) const {
-    return int(std::upper_bound(first_.begin(), first_.end(), function) - first_.begin()) - 1;
+    return int(std::ranges::upper_bound(first_, function) - first_.begin()) - 1;
   }
 
   std::vector<int> first_;

@@ -1,5 +1,6 @@
 // Replays CP2K's .task files against their expected values, and recordings against the oracle.
 #include <algorithm>
+#include <print>
 #include <psammos/core/integers.hpp>
 
 #include "grid/commands.hpp"
@@ -13,16 +14,16 @@ namespace {
 /// Prints differences on one line, and remembers whether all were within their tolerances.
 class Verdict {
  public:
-  explicit Verdict(const char* comparison) { std::printf("  %-22s", comparison); }
+  explicit Verdict(const char* comparison) { std::print("  {:22}", comparison); }
 
   Verdict& check(const char* name, double difference, double tolerance) {
-    std::printf("  %s %.1e", name, difference);
+    std::print("  {} {:.1e}", name, difference);
     passed_ = passed_ && difference <= tolerance;
     return *this;
   }
 
   bool finish() const {
-    std::printf("  %s\n", passed_ ? "ok" : "MISMATCH");
+    std::println("  {}", passed_ ? "ok" : "MISMATCH");
     std::fflush(stdout);
     return passed_;
   }
@@ -106,7 +107,7 @@ void replay(const Settings& settings, const Communicator& ranks) {
   print_back_end(settings.kernels, ranks);
   std::size_t mismatches = 0;
   for (const std::string& name : settings.replays) {
-    std::printf("%s\n", name.c_str());
+    std::println("{}", name);
     const bool passed = grid::is_recording(name) ? replay_recording(name, settings)
                                                  : replay_task_file(name, settings.kernels);
     mismatches += passed ? 0 : 1;

@@ -72,7 +72,7 @@ void read_setting(Entries& in, TaskFile& file) {
   if (in.integer("orthorhombic", 0, 1) == 1) file.footprint = grid::Footprint::rounded_sphere;
   grid::Task task{.atom_b = 1, .border_mask = in.integer("border_mask", 0, 63)};
   file.op = grid::Operator(in.integer("func", 0, most));
-  if (std::count(grid::all_operators().begin(), grid::all_operators().end(), file.op) == 0)
+  if (!std::ranges::contains(grid::all_operators(), file.op))
     in.line().fail("func ", int(file.op), " is no operator");
   const int a_max = in.integer("la_max", 0, grid::max_angular_momentum);
   const int a_min = in.integer("la_min", 0, a_max);

@@ -13,7 +13,7 @@ std::size_t last_operator(std::string_view formula, std::string_view operators) 
   for (std::size_t i = formula.size(); i-- > 1;) {
     depth += int(formula[i] == ')') - int(formula[i] == '(');
     const char before = formula[i - 1];
-    if (depth == 0 && operators.find(formula[i]) != std::string_view::npos &&
+    if (depth == 0 && operators.contains(formula[i]) &&
         (('0' <= before && before <= '9') || before == '.' || before == ')'))
       return i;
   }

@@ -1,5 +1,7 @@
 #include "scf/calculation.hpp"
 
+#include <algorithm>
+
 #include "scf/mixer.hpp"
 
 namespace psammos::scf {
@@ -34,7 +36,7 @@ Calculation::Calculation(System& fixed, Timings& clock)
       }
     });
     system.ranks.all.sum(plane_waves);
-    const double most = *std::max_element(plane_waves.begin(), plane_waves.end());
+    const double most = std::ranges::max(plane_waves);
     solvers.emplace(system.ranks.pool, bands.size(), std::int64_t(most) * system.bands);
   });
 }

@@ -23,7 +23,7 @@ class CardReader {
     if (!units_.emplace(name, unit).second) text_.fail(words[0], " comes twice");
     const auto allow = [&](std::string_view units) {
       const auto known = split(units);
-      if (!unit.empty() && std::count(known.begin(), known.end(), unit) == 0)
+      if (!unit.empty() && !std::ranges::contains(known, unit))
         text_.fail(words[0], ' ', words[1], " is not supported; it takes one of: ", units);
     };
     if (name == "atomic_species") {
@@ -105,7 +105,7 @@ class CardReader {
     for (int s = 0; s < counts_.species; ++s) {
       const Row fields = row("each of the ntyp species", 3, 3);
       number(fields[1]);
-      if (std::count(input_.labels.begin(), input_.labels.end(), fields[0]) > 0)
+      if (std::ranges::contains(input_.labels, fields[0]))
         text_.fail("the species ", fields[0], " comes twice");
       input_.labels.emplace_back(fields[0]);
       const auto unquoted = split(fields[2], "'\"");
@@ -134,11 +134,10 @@ class CardReader {
       position = unit == "crystal" ? input_.cell.cartesian(position) : add({}, position, scale);
     const auto& labels = input_.labels;
     for (const auto& atom : atom_labels_) {
-      auto found = std::find(labels.begin(), labels.end(), atom.first);
+      auto found = std::ranges::find(labels, atom.first);
       if (found == labels.end()) {
-        found = std::find_if(labels.begin(), labels.end(), [&](const auto& label) {
-          return equal_ignoring_case(label, atom.first);
-        });
+        found = std::ranges::find_if(
+            labels, [&](const auto& label) { return equal_ignoring_case(label, atom.first); });
       }
       require(found != labels.end(), atom.second, ": ", atom.first, " is not in ATOMIC_SPECIES");
       input_.species.push_back(int(found - labels.begin()));

@@ -10,8 +10,7 @@ namespace {
 
 planewave::IndexMap map_within(planewave::PlaneWaves waves, double cutoff, const Index3& lengths) {
   const std::vector<double> energies = waves.kinetic_energies();
-  waves.miller.resize(
-      std::count_if(energies.begin(), energies.end(), [&](double e) { return e <= cutoff; }));
+  waves.miller.resize(std::ranges::count_if(energies, [&](double e) { return e <= cutoff; }));
   const auto map = [&](int sign) {
     return upload({}, "psammos::scf::map", index_map(waves, lengths, sign));
   };

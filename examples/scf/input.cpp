@@ -1,5 +1,6 @@
 #include "scf/input.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "scf/bravais.hpp"
@@ -67,7 +68,7 @@ Index3 read_grid(Namelists& lists, const char* suffix) {
   Index3 grid{};
   for (int axis = 0; axis < 3; ++axis)
     grid[axis] = lists.integer(concat("system/nr", axis + 1, suffix), 0, 2048).value_or(0);
-  const bool is_whole = std::count(grid.begin(), grid.end(), 0) == 0;
+  const bool is_whole = !std::ranges::contains(grid, 0);
   for (int axis = 0; axis < 3; ++axis) {
     if (grid[axis] > 0 && !is_whole)
       lists.fail(concat("system/nr", axis + 1, suffix),

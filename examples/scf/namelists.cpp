@@ -37,7 +37,7 @@ Token next_token(const TextReader& text, std::string_view& rest) {
   if (rest.front() == '\'' || rest.front() == '"') return {Token::value, quoted_text(text, rest)};
   std::string word(rest.substr(0, std::max<std::size_t>(1, rest.find_first_of(" \t,=/!("))));
   rest.remove_prefix(word.size());
-  if (std::any_of(word.begin(), word.end(), [](unsigned char c) { return c > 127; }))
+  if (std::ranges::any_of(word, [](unsigned char c) { return c > 127; }))
     text.fail("'", word, "' is not ASCII; it may hold a no-break space or a curly quotation mark");
   if (parse_integer(word) && rest.starts_with(',') && parse_integer(rest.substr(1, 1)))
     text.fail("a comma after ", word,
@@ -95,7 +95,7 @@ void Namelists::read(TextReader& text) {
 }
 
 bool Namelists::has_list(const std::string& name) const {
-  return std::count(names_.begin(), names_.end(), name) > 0;
+  return std::ranges::contains(names_, name);
 }
 
 void Namelists::assign(const TextReader& text, std::string& key, int position,

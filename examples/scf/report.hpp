@@ -1,7 +1,8 @@
 #pragma once
 
+#include <nlohmann/json.hpp>
+
 #include "scf/calculation.hpp"
-#include "support/json_types.hpp"
 
 namespace psammos::scf {
 

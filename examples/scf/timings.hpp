@@ -14,8 +14,7 @@ struct Timings {
   };
 
   void add(const std::string& name, double seconds, std::int64_t calls = 1) {
-    auto phase = std::find_if(phases.begin(), phases.end(),
-                              [&](const Phase& each) { return each.name == name; });
+    auto phase = std::ranges::find_if(phases, [&](const Phase& each) { return each.name == name; });
     if (phase == phases.end()) phase = phases.insert(phase, {name});
     phase->seconds += seconds;
     phase->calls += calls;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/json_types.hpp"
+#include <nlohmann/json.hpp>
 
 namespace psammos::drivers {
 

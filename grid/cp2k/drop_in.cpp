@@ -129,7 +129,7 @@ std::vector<HostValues> grids_of(const List& list, int count, const int* local_p
 }
 
 void zero(const std::vector<HostValues>& outputs) {
-  for (const HostValues& output : outputs) std::fill(output.begin(), output.end(), 0.0);
+  for (const HostValues& output : outputs) std::ranges::fill(output, 0.0);
 }
 
 template <class T, class Item>

@@ -12,7 +12,7 @@ std::vector<double> distinct_exponents_of(const std::vector<BasisSet>& basis_set
       exponents.insert(exponents.end(), set.exponents.begin(), set.exponents.end());
     }
   }
-  std::sort(exponents.begin(), exponents.end());
+  std::ranges::sort(exponents);
   exponents.erase(std::unique(exponents.begin(), exponents.end()), exponents.end());
   return exponents;
 }
@@ -60,7 +60,7 @@ BasisTables::BasisTables(const Workshop& space, const std::vector<BasisSet>& bas
       std::fill_n(functions + set.first_function, set.function_count, s);
       most_primitives = std::max(most_primitives, int(set.exponents.size()));
       for (std::size_t p = 0; p < set.exponents.size(); ++p) {
-        const auto place = std::lower_bound(distinct.begin(), distinct.end(), set.exponents[p]);
+        const auto place = std::ranges::lower_bound(distinct, set.exponents[p]);
         all_primitives.push_back({*place, int(place - distinct.begin()), int(all_rows.size()) - 1});
         append_rows(set, p, all_weights, all_rows);
       }

@@ -164,8 +164,8 @@ class PairTable {
           expected_tasks += atom_pairs * 4 * pi / 3 * std::pow(range, 3) / cell.volume();
         }
       }
-      std::stable_sort(pairs_[entry].begin(), pairs_[entry].end(),
-                       [](const auto& p, const auto& q) { return p.range > q.range; });
+      std::ranges::stable_sort(pairs_[entry],
+                               [](const auto& p, const auto& q) { return p.range > q.range; });
     }
     require(expected_tasks <= double(detail::max_tasks),
             "cell, basis_sets and accuracy make about ", expected_tasks, " tasks; the limit is ",

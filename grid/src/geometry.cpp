@@ -26,8 +26,8 @@ LevelGeometry describe(const Level& shape, bool skew) {
 }  // namespace
 
 Multigrid::Multigrid(const Workshop& space, const std::vector<Level>& shapes)
-    : skew(std::any_of(shapes.begin(), shapes.end(),
-                       [](const Level& shape) { return !Lattice(shape.step).is_axis_aligned(); })) {
+    : skew(std::ranges::any_of(
+          shapes, [](const Level& shape) { return !Lattice(shape.step).is_axis_aligned(); })) {
   for (const Level& shape : shapes) levels.push_back(describe(shape, skew));
   device_levels = upload(space, "psammos::grid::levels", levels);
 }

@@ -50,8 +50,7 @@ OperatorTerms::Term on_both(const Action& action, double weight = 1) {
 OperatorTerms terms_of(Operator op) {
   const auto& all = all_operators();
   const int code = int(op);
-  require(std::find(all.begin(), all.end(), op) != all.end(), "op is ", code,
-          ", which is no operator");
+  require(std::ranges::contains(all, op), "op is ", code, ", which is no operator");
   // The hundreds of a code name its family and the last digit its axis.
   const int axis = (code % 10 + 2) % 3;
   const Action none;

@@ -84,9 +84,8 @@ TaskList select(const TaskList& list, std::int64_t first_element, const IsOwn& i
 Division divide_by_blocks(const ExecutionSpace& space, const Communicator& ranks,
                           const TaskList& list, const std::vector<Block>& blocks) {
   std::vector<int> order(blocks.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](int a, int b) { return blocks[a].offset < blocks[b].offset; });
+  std::ranges::iota(order, 0);
+  std::ranges::stable_sort(order, {}, [&](int i) { return blocks[i].offset; });
   std::vector<int> place(blocks.size());
   for (std::size_t i = 0; i < order.size(); ++i) place[order[i]] = int(i);
 

@@ -38,8 +38,7 @@ void check_set(const ShellSet& set, const std::string& name) {
   const std::size_t size = set.function_count * set.exponents.size() * monomials_up_to(set.l_max);
   require(set.contraction.size() == size, name, ".contraction has ", set.contraction.size(),
           " entries, not ", size);
-  require(std::all_of(set.contraction.begin(), set.contraction.end(),
-                      [](double value) { return std::isfinite(value); }),
+  require(std::ranges::all_of(set.contraction, [](double value) { return std::isfinite(value); }),
           name, ".contraction is not finite");
 }
 
@@ -124,8 +123,7 @@ class TaskCheck {
 
 void check_no_overlap(std::vector<Block> blocks) {
   std::erase_if(blocks, [](const Block& block) { return block.size() == 0; });
-  std::sort(blocks.begin(), blocks.end(),
-            [](const Block& a, const Block& b) { return a.offset < b.offset; });
+  std::ranges::sort(blocks, {}, &Block::offset);
   for (std::size_t i = 1; i < blocks.size(); ++i) {
     require(blocks[i - 1].offset + blocks[i - 1].size() <= blocks[i].offset,
             "block_offsets: the blocks at ", blocks[i - 1].offset, " and ", blocks[i].offset,

@@ -80,8 +80,7 @@ void take_indices(const ExecutionSpace& space, GroupState& state,
   const std::uint64_t found = listed ? highest_index(space, indices.data(), members) : 0;
   const int highest = listed ? int(found >> 32) : int(members - 1);
   const std::int64_t place = listed ? std::uint32_t(found) : members - 1;
-  const int group =
-      int(std::upper_bound(offsets.begin(), offsets.end(), place) - offsets.begin()) - 1;
+  const int group = int(std::ranges::upper_bound(offsets, place) - offsets.begin()) - 1;
   if (listed && highest < 0) fail(state.name_of(group), " has the negative index ", highest);
   state.indices = indices;
   state.highest_atom = highest;

@@ -61,8 +61,7 @@ PlaneWaves make_sphere(const Lattice& cell, double cutoff, const Vector3& k) {
   std::vector<std::pair<double, Index3>> found;
   for_sphere(cell, cutoff, k,
              [&](const Index3& miller, double square) { found.emplace_back(square, miller); });
-  std::stable_sort(found.begin(), found.end(),
-                   [](const auto& a, const auto& b) { return a.first < b.first; });
+  std::ranges::stable_sort(found, [](const auto& a, const auto& b) { return a.first < b.first; });
   PlaneWaves waves{cell, k, {}, false};
   for (const auto& entry : found) waves.miller.push_back(entry.second);
   return waves;
@@ -88,8 +87,8 @@ Shells find_shells(const PlaneWaves& waves) {
   constexpr double rounding = 1e-12;
   const std::vector<double> energies = waves.kinetic_energies();
   std::vector<int> order(energies.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(), [&](int a, int b) { return energies[a] < energies[b]; });
+  std::ranges::iota(order, 0);
+  std::ranges::sort(order, {}, [&](int i) { return energies[i]; });
   Shells shells{{}, std::vector<int>(order.size())};
   for (const int g : order) {
     const double length = std::sqrt(2 * energies[g]);
@@ -107,7 +106,7 @@ std::vector<int> index_map(const PlaneWaves& waves, const Index3& grid, int sign
   std::vector<int> map(waves.miller.size());
   for (int axis = 2; axis >= 0 && !map.empty(); --axis) {
     const auto along = [&](const Index3& a, const Index3& b) { return a[axis] < b[axis]; };
-    const auto [least, most] = std::minmax_element(waves.miller.begin(), waves.miller.end(), along);
+    const auto [least, most] = std::ranges::minmax_element(waves.miller, along);
     const std::int64_t low = (*least)[axis];
     const std::int64_t high = (*most)[axis];
     const std::int64_t needed = 1 + (waves.gamma_only ? 2 * std::max(high, -low) : high - low);

@@ -10,7 +10,7 @@ namespace {
 
 std::vector<int> first_numbers(std::size_t count) {
   std::vector<int> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), 0);
+  std::ranges::iota(numbers, 0);
   return numbers;
 }
 

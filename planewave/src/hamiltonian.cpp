@@ -8,9 +8,8 @@ namespace psammos::planewave {
 namespace {
 
 std::int64_t zero_row_of(const PlaneWaves& waves) {
-  const auto zero = std::find_if(waves.miller.begin(), waves.miller.end(), [](const Index3& m) {
-    return m[0] == 0 && m[1] == 0 && m[2] == 0;
-  });
+  const auto zero = std::ranges::find_if(
+      waves.miller, [](const Index3& m) { return m[0] == 0 && m[1] == 0 && m[2] == 0; });
   return zero == waves.miller.end() ? -1 : zero - waves.miller.begin();
 }
 

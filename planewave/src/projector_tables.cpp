@@ -72,7 +72,7 @@ ProjectorTables::ProjectorTables(const ExecutionSpace& space, const PlaneWaves& 
   std::vector<int> first_forms{0};
   for (std::size_t s = 0; s < input.shells.size(); ++s) {
     // A species that no atom has costs nothing, and need not be valid.
-    const bool is_used = std::count(input.species.begin(), input.species.end(), int(s)) > 0;
+    const bool is_used = std::ranges::contains(input.species, int(s));
     for (const ProjectorShell& shell : input.shells[s]) {
       if (!is_used) break;
       require(0 <= shell.l && shell.l <= max_l, "atoms.shells[", s, "] has l = ", shell.l,

@@ -59,7 +59,7 @@ std::vector<double> sample(const RadialMesh& mesh, std::size_t count, const Func
 std::size_t points_within(const RadialMesh& mesh, double range) {
   require(range > 0, "range must be positive");
   const std::size_t count = std::min<std::size_t>(
-      std::upper_bound(mesh.r.begin(), mesh.r.end(), range) - mesh.r.begin() + 1, mesh.r.size());
+      std::ranges::upper_bound(mesh.r, range) - mesh.r.begin() + 1, mesh.r.size());
   return count - (1 - count % 2);
 }
 

@@ -248,8 +248,8 @@ class SearchSpace {
     const Small diagonal = matrix(third_work, 1, factor.columns);
     copy_columns(space_, Small(factor.data, 1, factor.columns, factor.stride + 1), diagonal);
     const auto distances = download(space_, DeviceArray<Scalar>(diagonal.data, factor.columns));
-    return std::all_of(distances.begin(), distances.end(),
-                       [&](const Scalar& each) { return Complex<Real>(each).real() > least; });
+    return std::ranges::all_of(
+        distances, [&](const Scalar& each) { return Complex<Real>(each).real() > least; });
   }
 
   ExecutionSpace space_;

@@ -16,11 +16,10 @@ void read_mesh_functions(const Section& file, UpfContents& contents) {
   const auto function = [&](const char* name) { return file.get(name).numbers(contents.points); };
   pseudo.mesh = {function("PP_R"), function("PP_RAB")};
   const auto& r = pseudo.mesh.r;
-  if (r[0] < 0 || std::adjacent_find(r.begin(), r.end(), std::greater_equal<>()) != r.end()) {
+  if (r[0] < 0 || std::ranges::adjacent_find(r, std::greater_equal<>()) != r.end()) {
     file.get("PP_R").fail("the radii must rise from zero or more");
   }
-  if (*std::min_element(pseudo.mesh.dr.begin(), pseudo.mesh.dr.end()) < 0)
-    file.get("PP_RAB").fail("a step is negative");
+  if (std::ranges::min(pseudo.mesh.dr) < 0) file.get("PP_RAB").fail("a step is negative");
   if (!pseudo.coulomb) pseudo.local = function("PP_LOCAL");
   if (contents.has_core) pseudo.core_density = function("PP_NLCC");
   pseudo.valence_density = function("PP_RHOATOM");

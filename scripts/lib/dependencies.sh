@@ -13,9 +13,8 @@ less_unrolling=-DPSAMMOS_UNROLLED_L=1
 # cmake_finds PACKAGE [VERSION]
 cmake_finds() {
   mkdir -p "$deps"
-  rm -rf "$deps/probe"
-  cmake -S "$root/cmake/probe" -B "$deps/probe" -G Ninja -DPACKAGE="$1" -DVERSION="${2:-}" \
-    >"$deps/probe.log" 2>&1
+  cmake --fresh -S "$root/cmake/probe" -B "$deps/probe" -G Ninja -DPACKAGE="$1" \
+    -DVERSION="${2:-}" >"$deps/probe.log" 2>&1
 }
 
 unpack_kokkos_source() {
@@ -38,7 +37,9 @@ build_kokkos() {
   for package in kokkos kokkos-kernels; do
     say "building $package in $prefix"
     local tree=$deps/$name-$package.build
-    quietly "$tree.log" cmake -S "$deps/source/$package" -B "$tree" -G Ninja \
+    # These sources count on other standard headers to bring <cstdint>.
+    CXXFLAGS="${CXXFLAGS:-} -include cstdint" \
+      quietly "$tree.log" cmake -S "$deps/source/$package" -B "$tree" -G Ninja \
       -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_STANDARD=17 -DCMAKE_POSITION_INDEPENDENT_CODE=ON \
       -DCMAKE_INSTALL_PREFIX="$prefix" -DKokkos_ROOT="$prefix" \
       -DKokkosKernels_ADD_DEFAULT_ETI=OFF -DKokkos_ENABLE_SERIAL=ON "$@"
@@ -54,7 +55,9 @@ provide_kokkos() {
   elif [ "$1" != host ]; then
     die "set Kokkos_ROOT to an installation of Kokkos and Kokkos Kernels built for $1"
   elif [ -f "$deps/host/complete" ] || ! cmake_finds KokkosKernels; then
-    build_kokkos host -DKokkos_ENABLE_OPENMP=ON -DKokkosKernels_ENABLE_TPL_BLAS=ON
+    # CMake cannot find BLAS's naming out if gcc and gfortran are of different versions.
+    build_kokkos host -DKokkos_ENABLE_OPENMP=ON -DKokkosKernels_ENABLE_TPL_BLAS=ON \
+      -DF77_BLAS_MANGLE='(name,NAME) name ## _'
     export Kokkos_ROOT=$deps/host KokkosKernels_ROOT=$deps/host
   fi
 }
@@ -75,7 +78,8 @@ provide_catch2() {
 }
 
 install_build_tools() {
-  install_packages g++ gfortran cmake ninja-build pkgconf libcli11-dev libfftw3-dev libopenblas-dev \
+  command -v cmake >/dev/null || die "psammos needs CMake 4.4 and GCC 16 on PATH"
+  install_packages gfortran ninja-build pkgconf libcli11-dev libfftw3-dev libopenblas-dev \
     liblapacke-dev libxc-dev nlohmann-json3-dev
 }
 

@@ -17,7 +17,7 @@ Numbers flattened(const std::vector<Vector3>& vectors) {
 
 DeviceArray<int> own_shells(std::size_t count) {
   std::vector<int> shells(count);
-  std::iota(shells.begin(), shells.end(), 0);
+  std::ranges::iota(shells, 0);
   return upload(ExecutionSpace(), "shells", shells);
 }
 

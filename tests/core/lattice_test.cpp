@@ -62,8 +62,8 @@ TEST_CASE("the neighbour search finds what a search of all images finds", "[core
     for (const auto& [other, separation] : search.around(atom)) {
       found.push_back(100 * other + dot(separation, {1, 2, 3}));
     }
-    std::sort(expected.begin(), expected.end());
-    std::sort(found.begin(), found.end());
+    std::ranges::sort(expected);
+    std::ranges::sort(found);
     REQUIRE(largest_difference(found, expected, 1) < 1e-12);
   }
 }

@@ -78,14 +78,13 @@ TEST_CASE("keys sort stably on the device", "[core]") {
   for (const double r : random_numbers(size, bits))
     keys.push_back(SortKey(std::ldexp(r + 1, bits - 1)));
   std::vector<int> expected(size);
-  std::iota(expected.begin(), expected.end(), 0);
-  std::stable_sort(expected.begin(), expected.end(),
-                   [&](int a, int b) { return keys[a] < keys[b]; });
+  std::ranges::iota(expected, 0);
+  std::ranges::stable_sort(expected, {}, [&](int i) { return keys[i]; });
 
   const ExecutionSpace space;
   auto device_keys = upload(space, "keys", keys);
   CHECK(download(space, sort_keys(space, device_keys, bits)) == expected);
-  std::sort(keys.begin(), keys.end());
+  std::ranges::sort(keys);
   CHECK(download(space, device_keys) == keys);
 }
 

@@ -167,7 +167,7 @@ TEST_CASE("bad input to psammos-grid gives one line and keeps the output", "[dri
     const Outcome outcome = folder.run("psammos-grid " + arguments + " >log");
     CHECK(outcome.status == 1);
     CHECK_THAT(outcome.output, ContainsSubstring(cause));
-    CHECK(std::count(outcome.output.begin(), outcome.output.end(), '\n') == 1);
+    CHECK(std::ranges::count(outcome.output, '\n') == 1);
     CHECK(contents_of(folder / "out") == "earlier");
   };
   const std::string start = "integrate atom.xyz -o out --basis-file basis ";

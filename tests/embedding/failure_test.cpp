@@ -95,7 +95,7 @@ TEST_CASE("with Kokkos 3, a call in a parallel region is right or refused", "[th
   std::string of_step;
   std::string of_set_up;
 #pragma omp parallel num_threads(2)
-#pragma omp master
+#pragma omp masked
   {
     of_step = error_of(work.step);
     of_set_up = error_of([&] { make_workload({}, name); });

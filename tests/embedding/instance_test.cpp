@@ -30,7 +30,7 @@ std::string unlabelled(const std::vector<Event>& kernels) {
   std::string labels;
   for (const Event& kernel : kernels) {
     const std::string name = kernel.label.substr(0, kernel.label.find(" [psammos::"));
-    if (name.find("psammos") != std::string::npos &&
+    if (name.contains("psammos") &&
         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz_:") != std::string::npos)
       labels += kernel.label + '\n';
   }

@@ -9,11 +9,11 @@ objects := $(sources:%.cpp=build/fuzz/%.o)
 sanitizers := -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 
 build/fuzz/readers: $(objects)
-	clang++-14 $(sanitizers) $^ -o $@
+	$(CXX) $(sanitizers) $^ -o $@
 
 build/fuzz/%.o: %.cpp
 	@mkdir -p $(@D)
-	clang++-14 -std=c++20 -O1 -gline-tables-only -MMD -MP -D_GLIBCXX_ASSERTIONS $(sanitizers) \
+	$(CXX) -std=c++23 -O1 -gline-tables-only -MMD -MP -D_GLIBCXX_ASSERTIONS $(sanitizers) \
 	  $(patsubst %,-I%/include,core grid planewave build/host/core) -Iexamples $(KOKKOS_FLAGS) \
 	  -c $< -o $@
 

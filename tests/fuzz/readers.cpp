@@ -122,7 +122,7 @@ void read_bytes(const std::uint8_t* bytes, std::size_t size) {
   try {
     readers.at(name)(file);
   } catch (const Error& error) {
-    expect(std::string_view(error.what()).find(file) != std::string_view::npos, error.what());
+    expect(std::string_view(error.what()).contains(file), error.what());
   }
 }
 

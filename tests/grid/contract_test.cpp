@@ -37,7 +37,7 @@ void check_against_formulas(const Recording& input, Operator op) {
 }
 
 bool is_zero(const Numbers& numbers) {
-  return std::all_of(numbers.begin(), numbers.end(), [](double value) { return value == 0; });
+  return std::ranges::all_of(numbers, [](double value) { return value == 0; });
 }
 
 }  // namespace

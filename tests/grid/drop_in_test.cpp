@@ -17,8 +17,8 @@ using cp2k::EntryPoints;
 constexpr std::size_t spare = 3;
 
 void fill(const cp2k::OwnedBuffer& buffer, const Numbers& values) {
-  std::fill(buffer.values().begin(), buffer.values().end(), NAN);
-  std::copy(values.begin(), values.end(), buffer.values().begin());
+  std::ranges::fill(buffer.values(), NAN);
+  std::ranges::copy(values, buffer.values().begin());
 }
 
 /// Outputs start as NaN, and so does what lies behind the inputs.

@@ -87,7 +87,7 @@ class Comparison {
     const Numbers expected = call(*oracle_);
     const Numbers scale = call(*scale_);
     INFO(name_);
-    REQUIRE(*std::max_element(scale.begin(), scale.end()) > 1e-30);
+    REQUIRE(std::ranges::max(scale) > 1e-30);
     for (const Candidate& candidate : candidates_) {
       Numbers errors = call(*candidate.stage);
       // The floor is for sums of nothing but the far tails, where an exponent's own rounding shows.

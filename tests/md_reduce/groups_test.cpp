@@ -111,7 +111,7 @@ TEST_CASE("groups follow new indices, ranges and given masses", "[md_reduce]") {
   CHECK(relative_difference(numbers_in(groups.host_centres({})), numbers_in(system.centres())) <
         1e-13);
 
-  std::iota(system.indices.begin(), system.indices.end(), 0);
+  std::ranges::iota(system.indices, 0);
   Groups ranges(
       {}, system.offsets, {},
       {.inverse_masses = array_of<double>(3, [&](int g) { return 0.5 / system.mass_of(g); })});

@@ -1,6 +1,6 @@
 # An application that needs only md_reduce, and gets psammos by the ROUTE find_package,
 # add_subdirectory or FetchContent. The last two take the checkout in SOURCE.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(application LANGUAGES C CXX)
 
 set(PSAMMOS_ENABLE_GRID OFF CACHE BOOL "")

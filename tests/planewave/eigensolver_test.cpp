@@ -142,12 +142,12 @@ TEST_CASE("the solver says why it stopped short", "[planewave][solver]") {
   const Solution cut_short =
       solve({}, hamiltonian, psi.view(), {.tolerance = 1e-4, .max_iterations = 2});
   CHECK((cut_short.stop == Stop::iteration_limit && cut_short.iterations == 2));
-  CHECK(std::count(cut_short.converged.begin(), cut_short.converged.end(), false) == 8);
+  CHECK(std::ranges::count(cut_short.converged, false) == 8);
   check_vectors(model, psi.read(), cut_short, 1e-5);
 
   const Solution too_tight = solve({}, hamiltonian, psi.view(), {.tolerance = 1e-12});
   CHECK((too_tight.stop == Stop::precision_limit && too_tight.iterations < 100));
-  CHECK(*std::max_element(too_tight.residuals.begin(), too_tight.residuals.end()) < 1e-4);
+  CHECK(std::ranges::max(too_tight.residuals) < 1e-4);
   check_vectors(model, psi.read(), too_tight, 1e-4);
 
   CHECK_THAT(error_of([&] { solve({}, hamiltonian, BandView<float>("psi", size, size + 1)); }),

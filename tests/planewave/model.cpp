@@ -129,7 +129,7 @@ Numbers eigenvalues_of(Dense h, Dense s) {
   }
   Numbers eigenvalues(n);
   for (std::size_t i = 0; i < n; ++i) eigenvalues[i] = h(i, i).real();
-  std::sort(eigenvalues.begin(), eigenvalues.end());
+  std::ranges::sort(eigenvalues);
   return eigenvalues;
 }
 

@@ -1,4 +1,5 @@
 // UPF files made of Gaussians, whose transforms are known; and real files, by their sum rules.
+#include <algorithm>
 #include <iomanip>
 #include <numbers>
 #include <psammos/planewave/radial.hpp>
@@ -91,8 +92,7 @@ double overlap(const Pseudopotential& pseudo, const RadialFunction& a, const Rad
 
 /// Each of these ties together sections that were read apart.
 void check_sum_rules(const Pseudopotential& pseudo, double charge_tolerance) {
-  const std::size_t far =
-      std::upper_bound(pseudo.mesh.r.begin(), pseudo.mesh.r.end(), 5.0) - pseudo.mesh.r.begin();
+  const std::size_t far = std::ranges::upper_bound(pseudo.mesh.r, 5.0) - pseudo.mesh.r.begin();
   if (!pseudo.coulomb)
     CHECK_THAT(pseudo.local.at(far) * pseudo.mesh.r[far], WithinRel(-pseudo.valence, 2e-3));
   const std::size_t count = pseudo.projectors.size();
@@ -118,7 +118,7 @@ int check_folder(const fs::path& folder) {
   int loaded = 0;
   for (const auto& entry : fs::directory_iterator(folder)) {
     const std::string name = entry.path().filename().string();
-    const auto has = [&](const char* part) { return name.find(part) != std::string::npos; };
+    const auto has = [&](const char* part) { return name.contains(part); };
     const std::string message = error_of([&] { read_upf(entry.path()); });
     CAPTURE(name, message);
     if (!has(".UPF") && !has(".upf")) {

@@ -1,4 +1,5 @@
 // Seeded changes to the input that must leave the physics as it is.
+#include <algorithm>
 #include <psammos/core/text.hpp>
 #include <random>
 
@@ -14,10 +15,9 @@ namespace {
 struct Change {
   Change(std::size_t atoms, std::uint64_t seed)
       : noise(random_numbers(3 * atoms + 4, seed)), place(atoms) {
-    std::iota(place.begin(), place.end(), 0);
+    std::ranges::iota(place, 0);
     std::mt19937 random(seed);
-    while (std::is_sorted(place.begin(), place.end()))
-      std::shuffle(place.begin(), place.end(), random);
+    while (std::ranges::is_sorted(place)) std::ranges::shuffle(place, random);
   }
 
   /// By the quaternion that ends the noise.
@@ -54,7 +54,7 @@ struct Change {
     Numbers expected(before.size());
     for (std::size_t a = 0; a < place.size(); ++a) {
       const Vector3 force = rotated(Vector3{before[3 * a], before[3 * a + 1], before[3 * a + 2]});
-      std::copy(force.begin(), force.end(), &expected[3 * place[a]]);
+      std::ranges::copy(force, &expected[3 * place[a]]);
     }
     return relative_difference(after, expected);
   }
@@ -76,7 +76,7 @@ Results with_full_shells(const grid::System& system) {
   grid::Recording input{
       build_task_list(system, {.cutoff = 60, .level_count = 2, .accuracy = 1e-13}), {}, {}};
   drivers::complete_inputs(input);
-  std::fill(input.density.begin(), input.density.end(), 0);
+  std::ranges::fill(input.density, 0);
   for (const grid::Block& block : checked_blocks(input.list)) {
     for (int f = 0; block.atom_a == block.atom_b && f < block.functions_a; ++f)
       input.density[block.element(f, f)] = 1;
@@ -112,7 +112,7 @@ TEST_CASE("grid's results do not depend on the order of the tasks", "[properties
   const Cell cell = GENERATE(Cell::orthorhombic, Cell::triclinic);
   grid::Recording input = random_input({.cell = cell, .domain = Domain::slab, .tasks = 600});
   const Results before = run_calls(input);
-  std::shuffle(input.list.tasks.begin(), input.list.tasks.end(), std::mt19937(1));
+  std::ranges::shuffle(input.list.tasks, std::mt19937(1));
   const Results after = run_calls(input);
   CHECK(relative_difference(after.grids[0], before.grids[0]) < 1e-13);
   for (const auto part : {&Results::matrix, &Results::forces, &Results::virial})

@@ -27,9 +27,7 @@ Cp2kResults parse_results(const std::string& output) {
     }
   };
   while (text.next_record()) {
-    const auto has = [&](const char* words) {
-      return text.line().find(words) != std::string::npos;
-    };
+    const auto has = [&](const char* words) { return text.line().contains(words); };
     if (has("Real space distribution over")) results.has_distributed_grids = true;
     if (has("ENERGY| Total FORCE_EVAL")) append(results.energy, 1);
     if (has("# Atom   Kind   Element")) {
@@ -54,7 +52,7 @@ std::future<Cp2kResults> start_cp2k(const std::string& input, bool with_psammos,
     const TemporaryFolder folder;
     folder.write("run.inp", input);
     const Outcome outcome = folder.run(command);
-    const bool announced = outcome.output.find("runs CP2K's grid operations") != std::string::npos;
+    const bool announced = outcome.output.contains("runs CP2K's grid operations");
     require(outcome.status == 0 && announced == with_psammos, command, " failed:\n",
             outcome.output);
     return parse_results(outcome.output);
@@ -105,7 +103,7 @@ TEST_CASE("CP2K gives the same results with the drop-in", "[reference]") {
   const Cp2kResults ours = start_cp2k(input, true).get();
   const Cp2kResults plain = plain_run.get();
   CHECK(distance(ours, plain) < 1);
-  CHECK(ours.stress.empty() == (input.find("STRESS_TENSOR") == std::string::npos));
+  CHECK(ours.stress.empty() == (!input.contains("STRESS_TENSOR")));
 }
 
 TEST_CASE("CP2K on distributed grids gives the same results with the drop-in", "[reference][mpi]") {

@@ -61,7 +61,7 @@ void compare_with_pw(const std::string& input) {
     expected["k_points"].push_back({{"eigenvalues_Ha", levels}});
   // With ultrasoft atoms, pw.x's shear stress misses the derivative of its own energy by up to
   // 3e-6. Ours is tested against that derivative in scf/driver_test.cpp.
-  const bool ultrasoft = xml.find("<uspp>true") != std::string::npos;
+  const bool ultrasoft = xml.contains("<uspp>true");
   check_agreement(run_scf(folder, "pw.in", with_pseudos), expected, ultrasoft ? 5e-6 : 1e-7);
 }
 

@@ -124,12 +124,12 @@ void run_team(Launch& state) {
   // Anything that is read before it is written spoils the result.
   double* const end = state.scratch.data() + state.scratch.size();
   std::fill(state.scratch.data(), end, std::nan(""));
-  std::for_each(state.threads.begin(), state.threads.end(), prepare);
+  std::ranges::for_each(state.threads, prepare);
   state.running = 0;
   launch = &state;
   switch_between(state.scheduler, state.threads[0].context);
   launch = nullptr;
-  require(std::all_of(state.threads.begin(), state.threads.end(), std::mem_fn(&Thread::finished)),
+  require(std::ranges::all_of(state.threads, std::mem_fn(&Thread::finished)),
           "some threads wait for others that never come");
   require(std::all_of(end - guard_size, end, [](double value) { return std::isnan(value); }),
           "the kernel wrote past its scratch memory");

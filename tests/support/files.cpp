@@ -16,7 +16,7 @@ std::string contents_of(const fs::path& file) {
 }
 
 std::string replaced(std::string text, std::string_view from, std::string_view to) {
-  require(text.find(from) != std::string::npos, "the text has no '", from, "'");
+  require(text.contains(from), "the text has no '", from, "'");
   for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
     text.replace(at, from.size(), to);
   }

@@ -1,9 +1,10 @@
 // Compares the drivers' results.
 #pragma once
 
+#include <nlohmann/json.hpp>
+
 #include "support/checks.hpp"
 #include "support/files.hpp"
-#include "support/json_types.hpp"
 
 namespace psammos::test {
 

@@ -206,7 +206,7 @@ int psammos_hamiltonian_solve(psammos_hamiltonian hamiltonian, int bands, int st
     arrays.finish();
     throw StatusError(
         PSAMMOS_NOT_CONVERGED,
-        concat(std::count(solution.converged.begin(), solution.converged.end(), false),
+        concat(std::ranges::count(solution.converged, false),
                " bands are above the tolerance, at the limit of ",
                solution.stop == Stop::iteration_limit ? "iterations" : "the precision"));
   });

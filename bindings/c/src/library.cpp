@@ -1,7 +1,7 @@
 // The lives of Kokkos, of the objects and of contexts.
-#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <map>
 #include <mutex>
 #include <psammos/core/startup.hpp>
 #include <utility>
@@ -18,8 +18,7 @@ struct Library {
   bool owns_kokkos = false;
   bool kokkos_has_ended = false;
   std::int64_t last_id = 0;
-  /// By rising id. Not a map, on which HIP's clang 15 crashes.
-  std::vector<std::shared_ptr<Object>> objects;
+  std::map<std::int64_t, std::shared_ptr<Object>> objects;
 };
 
 /// Never destroyed, because handlers that run at exit use it.
@@ -30,15 +29,8 @@ Library& library() {
 
 thread_local char last_error[1024];
 
-auto place_of(std::int64_t id) {
-  auto& objects = library().objects;
-  const auto found = std::partition_point(objects.begin(), objects.end(),
-                                          [&](const auto& object) { return object->id < id; });
-  return found != objects.end() && (*found)->id == id ? found : objects.end();
-}
-
 void discard_all() {
-  while (!library().objects.empty()) discard(library().objects.back()->id);
+  while (!library().objects.empty()) discard(library().objects.rbegin()->first);
 }
 
 void require_running() {
@@ -79,26 +71,24 @@ ExecutionSpace instance_on(void* stream) {
 std::int64_t adopt(std::shared_ptr<Object> object) {
   const std::lock_guard lock(library().mutex);
   object->id = ++library().last_id;
-  library().objects.push_back(std::move(object));
+  library().objects.emplace(library().last_id, std::move(object));
   return library().last_id;
 }
 
 std::shared_ptr<Object> find_object(std::int64_t id) {
   const std::lock_guard lock(library().mutex);
   require_running();
-  const auto found = place_of(id);
-  return found == library().objects.end() ? nullptr : *found;
+  const auto found = library().objects.find(id);
+  return found == library().objects.end() ? nullptr : found->second;
 }
 
 void discard(std::int64_t id) {
   std::unique_lock lock(library().mutex);
-  const auto found = place_of(id);
-  if (found == library().objects.end()) return;
-  const std::shared_ptr<Object> object = *found;
-  library().objects.erase(found);
+  const auto entry = library().objects.extract(id);
+  if (!entry) return;
   lock.unlock();
   // Its memory must not be freed under work that still uses it.
-  wait_for(object->context.space);
+  wait_for(entry.mapped()->context.space);
 }
 
 int report(psammos_status status, const char* call, const char* message) noexcept {

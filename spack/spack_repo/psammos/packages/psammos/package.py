@@ -56,12 +56,12 @@ class Psammos(CMakePackage, CudaPackage, ROCmPackage):
     conflicts("+rocm", when="amdgpu_target=none", msg="+rocm needs an amdgpu_target")
     conflicts("+augment", when="~planewave", msg="augment needs planewave")
     conflicts("~grid ~planewave ~md_reduce", msg="all modules are switched off")
-    conflicts("%cxx=gcc@:11", msg="psammos needs the C++20 of GCC 12")
+    conflicts("%cxx=gcc@:15", msg="psammos needs the C++23 of GCC 16")
 
     depends_on("c", type="build")
     depends_on("cxx", type="build")
     depends_on("fortran", type="build", when="+fortran")
-    depends_on("cmake@3.22:", type="build")
+    depends_on("cmake@4.4:", type="build")
     depends_on("pkgconfig", type="build")
     depends_on("mpi@3:", when="+mpi")
 
@@ -79,7 +79,7 @@ class Psammos(CMakePackage, CudaPackage, ROCmPackage):
     for arch in ROCmPackage.amdgpu_targets:
         depends_on(f"kokkos +rocm amdgpu_target={arch}", when=f"+rocm amdgpu_target={arch}")
     with when("+cuda"):
-        depends_on("cuda@12:")
+        depends_on("cuda@13.4:")
         depends_on("kokkos@4: cxxstd=20 ~cmake_lang")
         requires("^kokkos +cuda_lambda", when="^kokkos@:4")
         depends_on("kokkos +wrapper", when="%cxx=gcc")
