@@ -26,18 +26,25 @@ provide_cuda() {
   export PATH=$CUDA_HOME/bin:$PATH CUDAToolkit_ROOT=$CUDA_HOME
 }
 
-# Debian's hipcc is too old for C++23, so a newer Clang takes its headers and device libraries.
-hip_flags=(--rocm-path=/usr --rocm-device-lib-path=/usr/lib/x86_64-linux-gnu/amdgcn/bitcode
-  -mcode-object-version=4 -D__AMDGCN_WAVEFRONT_SIZE=64)
+# Debian's hipcc is too old for C++23, so a newer Clang takes HIP's headers and device libraries.
+rocm=$deps/rocm/usr
+hip_flags=(--rocm-path="$rocm" --rocm-device-lib-path="$rocm/lib/llvm-17/lib/clang/17/amdgcn/bitcode"
+  -isystem "$rocm/include" -mcode-object-version=5 -D__AMDGCN_WAVEFRONT_SIZE=64 -Qunused-arguments)
 
-# Debian 12 has no hipFFT or hipSOLVER. Debian 13's do for linking, without the libraries that
-# they load in turn.
+# Debian 12 has no hipFFT or hipSOLVER, and its HIP does not suit that Clang. Debian 13's packages
+# do for linking, without the libraries that they load in turn.
 provide_hip() {
-  install_packages {clang,clang-tools,lld}-$llvm libamdhip64-dev libhsa-runtime-dev rocm-device-libs
-  if [ ! -d "$deps/rocm" ]; then
-    download_with_apt deb trixie download libhip{fft,solver}{0,-dev}
-    for package in "$deps"/downloads/libhip*.deb; do dpkg -x "$package" "$deps/rocm.part"; done
+  install_packages {clang,clang-tools,lld}-$llvm libclang-rt-$llvm-dev
+  if [ ! -d "$rocm" ]; then
+    local package downloader=$deps/rocm.downloads
+    deps=$downloader download_with_apt deb trixie download hipcc libhip{fft,solver}{0,-dev} \
+      libamdhip64-{5,dev} libhsa-runtime{64-1,-dev} libamd-comgr{2,-dev} rocm-device-libs-17
+    for package in "$downloader"/downloads/*.deb; do dpkg -x "$package" "$deps/rocm.part"; done
+    # These CMake packages name the place where they would have been installed.
+    sed -i "s|\"/usr\([/\"]\)|\"$rocm\1|g" "$deps"/rocm.part/usr/lib/*/cmake/*/*.cmake
     mv "$deps/rocm.part" "$deps/rocm"
   fi
-  export hipfft_ROOT=$deps/rocm/usr hipsolver_ROOT=$deps/rocm/usr
+  export CMAKE_PREFIX_PATH=$rocm LDFLAGS=-Wl,--allow-shlib-undefined
+  # HIP's package asks for an older CMake's behaviour than CMake 4 has.
+  export CMAKE_POLICY_VERSION_MINIMUM=3.5
 }

@@ -29,7 +29,7 @@ Index3 parse_grid(const std::string& text) {
 /// Times H on the same bands with one local part after another.
 template <class Policy>
 class LocalRace {
-  using Real = typename Policy::Storage;
+  using Real = Policy::Storage;
 
  public:
   LocalRace(const Model& model, int repeats)

@@ -16,7 +16,7 @@ using namespace planewave;
 
 template <class Policy>
 struct Boxes {
-  using Real = typename Policy::Storage;
+  using Real = Policy::Storage;
   using Value = Complex<Real>;
 
   /// With `sign` = -1 the waves are placed at -G, for transforms that start with that sign.

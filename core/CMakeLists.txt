@@ -22,6 +22,13 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/include/psammos/core/config.hpp
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/psammos/core)
 target_link_libraries(psammos_core PUBLIC Kokkos::kokkos)
 
+# Kokkos's nvcc_wrapper gives -std=c++23 only to the host compiler, but hands this spelling to nvcc.
+if(psammos_back_end STREQUAL cuda)
+  set(is_strict $<NOT:$<BOOL:$<TARGET_PROPERTY:CXX_EXTENSIONS>>>)
+  target_compile_options(psammos_core PUBLIC
+                         $<$<AND:$<COMPILE_LANG_AND_ID:CXX,GNU>,${is_strict}>:-std=gnu++23>)
+endif()
+
 if(PSAMMOS_ENABLE_MPI)
   target_sources(psammos_core PRIVATE src/mpi_transport.cpp)
   target_link_libraries(psammos_core PUBLIC MPI::MPI_CXX)

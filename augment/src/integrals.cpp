@@ -33,7 +33,7 @@ struct IntegralKernel {
     return {index % items() / team_blocks * channel_tile, index % team_blocks * 2, index / items()};
   }
 
-  KOKKOS_FUNCTION void operator()(const typename Policy::member_type& team) const {
+  KOKKOS_FUNCTION void operator()(const Policy::member_type& team) const {
     Pack* rows = tile.claim(team);
     const int first_atom = team.league_rank() / g_teams * team_atoms();
     for (int i = team.team_rank(); i < tile.rows * tile.pitch; i += team_size) rows[i] = Pack{};

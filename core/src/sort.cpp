@@ -90,7 +90,7 @@ DeviceArray<int> sort_keys(const Workshop& space, DeviceArray<SortKey>& keys, in
   const std::size_t size = keys.size();
   if (size == 0) return allocate<int>(space, "psammos::core::order", 0);
   if (size <= most_counted) return sort_by_counting(space, keys);
-  const int digit_bits = smaller(int(std::bit_width(size / 2)), most_digit_bits);
+  const int digit_bits = smaller(std::bit_width(size / 2), most_digit_bits);
   const int digits = 1 << digit_bits;
   std::int64_t chunks = std::int64_t(size) / digits + 1;
   if (!on_gpu) chunks = smaller<std::int64_t>(chunks, host_threads(space));

@@ -29,6 +29,7 @@ fs::path TemporaryFolder::write(const std::string& name, const std::string& cont
 }
 
 Outcome TemporaryFolder::run(const std::string& command) const {
+  // NOLINTNEXTLINE(bugprone-command-processor): tests and the survey write commands as users do.
   const int status = std::system(concat("cd ", path_, " && PATH=", program_folder(),
                                         ":\"$PATH\" && (", command, ") >.output 2>&1")
                                      .c_str());

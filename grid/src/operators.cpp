@@ -8,8 +8,8 @@ namespace psammos::grid {
 const std::array<Operator, 35>& all_operators() {
   static const auto operators = [] {
     using O = Operator;
-    std::array<Operator, 35> all{O::ab, O::dadb};
-    auto* next = all.begin() + 2;
+    std::array<Operator, 35> all;
+    auto next = std::ranges::copy(std::array{O::ab, O::dadb}, all.begin()).out;
     for (const Operator x :
          {O::adb_minus_dab_x, O::ardb_minus_darb_xx, O::ardb_minus_darb_yx, O::ardb_minus_darb_zx,
           O::dab_plus_adb_x, O::dx, O::dxdy, O::dxdx, O::dab_x, O::adb_x, O::core_x}) {

@@ -49,7 +49,7 @@ SortedTasks sort_tasks(const Workshop& space, const TaskList& list, const PairIn
                       ? skipped
                       : (set_pair * primitives + task.primitive_a) * primitives + task.primitive_b;
       });
-  const auto order = sort_keys(space, keys, int(std::bit_width(skipped)));
+  const auto order = sort_keys(space, keys, std::bit_width(skipped));
   return {tasks, keys, order, skipped};
 }
 
@@ -105,7 +105,7 @@ void place_pairs(const Workshop& space, const DeviceArray<Pair>& pairs, PairInde
       });
   index.element_count = counts_to_offsets(space, elements);
   const auto by_class =
-      sort_keys(space, keys, int(std::bit_width(SortKey{pair_classes} * image_classes)));
+      sort_keys(space, keys, std::bit_width(SortKey{pair_classes} * image_classes));
 
   const auto products = allocate<std::int64_t>(space, "psammos::grid::first_products", count + 1);
   Kokkos::parallel_for(

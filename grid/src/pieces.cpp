@@ -151,12 +151,12 @@ DeviceArray<int> order_pieces(const Workshop& space, const Products& products,
                               const DeviceArray<const Piece>& pieces) {
   const SortKey level_count = products.multigrid.levels.size();
   const SortKey exponent_pairs = products.multigrid.skew ? products.exponent_pairs : 1;
-  const int family_bits = int(std::bit_width((max_pair_degree + 1) * level_count * exponent_pairs));
+  const int family_bits = std::bit_width((max_pair_degree + 1) * level_count * exponent_pairs);
   int widest = 128;
   for (const LevelGeometry& level : products.multigrid.levels) {
     for (int axis = 0; axis < 3; ++axis) widest = larger(widest, level.shape.points[axis]);
   }
-  const int bits = int(std::bit_width(2U * widest - 1));
+  const int bits = std::bit_width(2U * widest - 1);
   const int dropped = larger(0, family_bits + 4 * bits - 64);
   const int curve_bits = 4 * bits - dropped;
 

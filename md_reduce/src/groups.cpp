@@ -13,8 +13,7 @@ std::string name_in(const GroupOptions& options, std::size_t group) {
                                : concat("group '", options.names[group], "'");
 }
 
-const std::vector<std::int64_t>& checked(const std::vector<std::int64_t>& offsets,
-                                         const GroupOptions& options) {
+std::size_t checked_count(const std::vector<std::int64_t>& offsets, const GroupOptions& options) {
   require(!offsets.empty() && offsets.front() == 0, "offsets must start with 0");
   require(offsets.back() <= std::numeric_limits<int>::max(),
           "the groups have 2^31 members or more");
@@ -28,7 +27,7 @@ const std::vector<std::int64_t>& checked(const std::vector<std::int64_t>& offset
     if (offsets[g + 1] == offsets[g] && options.ranks.size() == 1)
       fail(name_in(options, g), " is empty");
   }
-  return offsets;
+  return count;
 }
 
 /// Returns the index in the upper half, as unsigned so that a negative one wins, and its place.
@@ -110,7 +109,7 @@ void GroupState::report_fault(const ExecutionSpace& space) const {
 
 Groups::Groups(const ExecutionSpace& space, const std::vector<std::int64_t>& offsets,
                const DeviceArray<const int>& indices, const GroupOptions& options) {
-  const std::size_t count = checked(offsets, options).size() - 1;
+  const std::size_t count = checked_count(offsets, options);
   const auto unset = [](const char* label) {
     return Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string(label));
   };
@@ -135,7 +134,8 @@ void Groups::set_members(const ExecutionSpace& space, const std::vector<std::int
   GroupState& state = *state_;
   require(offsets.size() == state.offsets.size(), "offsets has ", offsets.size(),
           " entries, but there are ", size(), " groups");
-  const detail::Schedule schedule(space, checked(offsets, state.options));
+  checked_count(offsets, state.options);
+  const detail::Schedule schedule(space, offsets);
   take_indices(space, state, offsets, indices);
   state.offsets = offsets;
   state.schedule = schedule;

@@ -85,7 +85,7 @@ Entries sort_entries(const ExecutionSpace& space, const detail::GroupState& grou
         atoms(entry) = indices.size() > 0 ? indices(member) : member;
         owners(entry) = low;
       });
-  const int bits = int(std::bit_width(unsigned(groups.highest_atom)));
+  const int bits = std::bit_width(unsigned(groups.highest_atom));
   const DeviceArray<int> order = sort_keys(space, atoms, bits);
   Entries entries{atoms, gather(space, owners, order)};
   wait_for(space);

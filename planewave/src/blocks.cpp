@@ -106,7 +106,7 @@ template <class Policy>
 void precondition(const ExecutionSpace& space, const Reals<Policy>& diagonal,
                   const Reals<Policy>& eigenvalues, Bands<Policy> residuals,
                   const DeviceArray<const int>& converged, double floor) {
-  using Real = typename Policy::Storage;
+  using Real = Policy::Storage;
   checked(residuals, "residuals", diagonal.size(), residuals.columns);
   require_size(eigenvalues.size(), residuals.columns, "eigenvalues");
   if (converged.size() > 0) require_size(converged.size(), residuals.columns, "converged");

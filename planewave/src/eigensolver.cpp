@@ -16,7 +16,7 @@ std::vector<int> first_numbers(std::size_t count) {
 
 template <class Policy, class Scalar>
 class Davidson {
-  using Real = typename Policy::Storage;
+  using Real = Policy::Storage;
 
  public:
   /// `shares` are the ranks' bands.

@@ -43,10 +43,10 @@ struct Fft<Real>::Plan {
   }
 
   static auto* points(Complex<Real>* values) {
-    return reinterpret_cast<typename Fftw<Real>::Value*>(values);
+    return reinterpret_cast<Fftw<Real>::Value*>(values);
   }
 
-  typename Fftw<Real>::Plan handle = nullptr;
+  Fftw<Real>::Plan handle = nullptr;
 };
 
 template <class Real>

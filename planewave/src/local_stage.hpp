@@ -84,7 +84,7 @@ struct BandWork {
 template <class Policy>
 class LocalStage {
  public:
-  using Real = typename Policy::Storage;
+  using Real = Policy::Storage;
 
   LocalStage() = default;
   LocalStage(const LocalStage&) = delete;

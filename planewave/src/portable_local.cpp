@@ -53,8 +53,8 @@ struct StickPlace {
 /// with a pitch. Real space is [plane][y][x]. Planes are [z][transform of those taken together].
 template <class Policy>
 struct Steps {
-  using Real = typename Policy::Storage;
-  using Compute = typename Policy::Compute;
+  using Real = Policy::Storage;
+  using Compute = Policy::Compute;
   using Value = Complex<Compute>;
 
   /// The offset within its group of a point on a tile's line.
@@ -151,8 +151,8 @@ struct Steps {
 
 template <class Policy>
 class PortableLocal final : public LocalStage<Policy> {
-  using Real = typename Policy::Storage;
-  using Compute = typename Policy::Compute;
+  using Real = Policy::Storage;
+  using Compute = Policy::Compute;
   using Value = Complex<Compute>;
 
  public:

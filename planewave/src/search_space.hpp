@@ -29,7 +29,7 @@ struct SolverWorkspace {
 
 template <class Policy, class Scalar>
 class SearchSpace {
-  using Real = typename Policy::Storage;
+  using Real = Policy::Storage;
   using Value = Complex<Real>;
   using Vectors = Columns<Value>;
   using Small = Columns<Scalar>;

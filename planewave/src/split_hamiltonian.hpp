@@ -12,7 +12,7 @@ namespace psammos::planewave::detail {
 
 template <class Policy>
 class SplitHamiltonian {
-  using Real = typename Policy::Storage;
+  using Real = Policy::Storage;
   using Value = Complex<Real>;
   using Vectors = Columns<Value>;
 

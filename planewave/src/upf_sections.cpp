@@ -132,7 +132,7 @@ TextReader Section::lines() const {
 }
 
 std::size_t Section::lines_before(std::string_view part) const {
-  return std::count(whole_.data(), part.data(), '\n');
+  return std::ranges::count(whole_.substr(0, part.data() - whole_.data()), '\n');
 }
 
 }  // namespace psammos::planewave::detail

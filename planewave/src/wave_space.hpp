@@ -17,7 +17,7 @@ struct RealPart<Complex<Real>> {
   using Type = Real;
 };
 template <class Scalar>
-using RealOf = typename RealPart<Scalar>::Type;
+using RealOf = RealPart<Scalar>::Type;
 
 /// Bands as real or complex matrices. Real ones have two rows per plane wave.
 template <class Scalar, class Value>

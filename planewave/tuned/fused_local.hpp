@@ -23,8 +23,8 @@ struct PermutedLoop {
 
 template <class Machine, class Policy>
 class FusedLocal final : public LocalStage<Policy> {
-  using Storage = typename Policy::Storage;
-  using Real = typename Policy::Compute;
+  using Storage = Policy::Storage;
+  using Real = Policy::Compute;
   using Value = Complex<Real>;
 
  public:
@@ -186,7 +186,7 @@ class FusedLocal final : public LocalStage<Policy> {
     });
   }
 
-  typename Machine::Queue queue_;
+  Machine::Queue queue_;
   Batch<Real> batch_;
   Schedule schedule_;
   int tile_;

@@ -39,7 +39,7 @@ struct Batch {
 
 template <class Machine, class Policy, int Top, bool ToRealSpace>
 struct StickKernel {
-  using Real = typename Policy::Compute;
+  using Real = Policy::Compute;
   using Value = Complex<Real>;
   static constexpr const char* label = "psammos::planewave::fused_sticks";
   static constexpr int threads = most_threads<Real>(Top);

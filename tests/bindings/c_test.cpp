@@ -84,7 +84,7 @@ class Caller {
 template <class Item>
 Numbers doubles_in(const std::vector<Item>& items) {
   const auto* first = reinterpret_cast<const double*>(items.data());
-  return {first, first + items.size() * sizeof(Item) / sizeof(double)};
+  return {first, reinterpret_cast<const double*>(items.data() + items.size())};
 }
 
 /// With two more rows, which hold 7.

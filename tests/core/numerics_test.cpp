@@ -15,8 +15,8 @@ namespace {
 
 template <class Policy>
 double geometric_sum(int terms, double rate) {
-  using Compute = typename Policy::Compute;
-  using Storage = typename Policy::Storage;
+  using Compute = Policy::Compute;
+  using Storage = Policy::Storage;
   static_assert(std::is_same_v<decltype(std::exp(Compute{})), Compute>);
   Storage sum = 0;
   Kokkos::parallel_reduce(

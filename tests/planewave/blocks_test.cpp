@@ -32,7 +32,7 @@ TEST_CASE("spheres, shells and grids of a cubic cell", "[planewave]") {
 
 TEMPLATE_TEST_CASE("the building blocks follow their formulas", "[planewave]", SinglePrecision,
                    MixedPrecision, DoublePrecision) {
-  using Real = typename TestType::Storage;
+  using Real = TestType::Storage;
   const ExecutionSpace space;
   const double tolerance = 8 * TestType::epsilon;
   const std::size_t bands = GENERATE(0, 3);

@@ -20,7 +20,7 @@ struct Applied {
 
 template <class Policy>
 Applied apply_all(Hamiltonian<Policy>& hamiltonian, const Dense& psi) {
-  using Real = typename Policy::Storage;
+  using Real = Policy::Storage;
   const ExecutionSpace space;
   const OnDevice<Real> in(psi);
   const OnDevice<Real> h_psi(psi);
@@ -80,7 +80,7 @@ TEMPLATE_TEST_CASE("H and S equal their dense matrices", "[planewave]", SinglePr
 
 TEMPLATE_TEST_CASE("Gamma-only storage equals the complex result at k = 0",
                    "[planewave][sanitizer]", SinglePrecision, DoublePrecision) {
-  using Real = typename TestType::Storage;
+  using Real = TestType::Storage;
   const Model half(Kind::gamma_only, true);
   const Model whole(Kind::k_zero, true);
   const Dense psi = half.random_bands(5);

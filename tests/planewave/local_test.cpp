@@ -77,7 +77,7 @@ struct Case {
 
   template <class Policy, class Run>
   void compare(const Run& run) const {
-    using Real = typename Policy::Storage;
+    using Real = Policy::Storage;
     CAPTURE(placement.grid[0], placement.grid[1], placement.grid[2], placement.gamma_only);
     const OnDevice<Real> input(psi);
     const OnDevice<Real> output(psi);
@@ -91,7 +91,8 @@ struct Case {
   template <class Policy>
   void check(const Options& options) const {
     CAPTURE(options.tuned, options.scratch_bytes);
-    compare<Policy>([&](auto v, auto t, auto w, auto in, auto out, auto sums) {
+    compare<Policy>([&](const auto& v, const auto& t, const auto& w, const auto& in,
+                        const auto& out, const auto& sums) {
       const ExecutionSpace space;
       LocalPotential<Policy> local(space, placement, options);
       REQUIRE(local.is_tuned() == options.tuned);
@@ -109,7 +110,8 @@ struct Case {
     check<Policy>(options);
 #elif !PSAMMOS_ON_GPU
     if constexpr (std::is_same_v<Policy, DoublePrecision>) {
-      compare<Policy>([&](auto v, auto t, auto w, auto in, auto out, auto sums) {
+      compare<Policy>([&](const auto& v, const auto& t, const auto& w, const auto& in,
+                          const auto& out, const auto& sums) {
         const auto stage = make_emulated_local(placement, options);
         stage->set_potential({}, v.data(), 1 / double(v.size()));
         stage->apply({}, {placement.gamma_only, in, out, t.data(), nullptr});

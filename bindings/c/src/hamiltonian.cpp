@@ -106,6 +106,7 @@ int psammos_hamiltonian_add_species(psammos_hamiltonian hamiltonian, int shells,
     std::vector<ProjectorShell> species;
     const std::vector<int> momenta = arrays.to_host<int>(l, shells, "l");
     const auto values = arrays.to_host<double>(forms, std::int64_t{points} * shells, "forms");
+    species.reserve(momenta.size());
     for (std::ptrdiff_t s = 0; s < shells; ++s)
       species.push_back(
           {momenta[s], {{values.begin() + s * points, values.begin() + (s + 1) * points}}});

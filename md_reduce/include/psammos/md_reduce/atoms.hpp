@@ -87,7 +87,7 @@ class Images {
   /// Signed integers of any width, in one View of (n, 3) or in three.
   template <class View, class... Others>
   Images(ImageSign image_sign, const View& view, const Others&... others) : sign(int(image_sign)) {
-    using Count = typename View::non_const_value_type;
+    using Count = View::non_const_value_type;
     static_assert(std::is_integral_v<Count> && std::is_signed_v<Count>);
     const Triples<const Count> counts(view, others...);
     kind = sizeof(Count) == 1   ? Kind::int8
@@ -102,7 +102,7 @@ class Images {
   /// LAMMPS's imageint: three biased counts of 10 bits in 32, or of 21 bits in 64.
   template <class View>
   static Images packed(ImageSign image_sign, const View& view) {
-    using Word = typename View::non_const_value_type;
+    using Word = View::non_const_value_type;
     static_assert(int(View::traits::rank) == 1 && std::is_integral_v<Word> && sizeof(Word) >= 4);
     Images images;
     images.kind = sizeof(Word) == 4 ? Kind::packed32 : Kind::packed64;

@@ -66,7 +66,7 @@ class Eigensolver {
 
  private:
   Communicator ranks_;
-  std::shared_ptr<detail::SolverWorkspace<typename Policy::Storage>> workspace_;
+  std::shared_ptr<detail::SolverWorkspace<Policy::Storage>> workspace_;
 };
 
 /// For a single problem on one rank.

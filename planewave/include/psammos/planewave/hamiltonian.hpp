@@ -50,7 +50,7 @@ struct WaveSpace;
 template <class Policy = DoublePrecision>
 class Hamiltonian {
  public:
-  using Real = typename Policy::Storage;
+  using Real = Policy::Storage;
 
   /// Starts as that of free electrons. `grid` is not used if the hooks have `add_local`.
   Hamiltonian(const ExecutionSpace& space, const PlaneWaves& waves, const Index3& grid,

@@ -37,7 +37,7 @@ class LocalStage;
 template <class Policy>
 class LocalPotential {
  public:
-  using Real = typename Policy::Storage;
+  using Real = Policy::Storage;
 
   /// Starts with no potential. Blocks.
   LocalPotential(const ExecutionSpace& space, const Placement& placement,
