@@ -65,8 +65,10 @@ class Eigensolver {
                  const SolverOptions& options = {});
 
  private:
+  using Storage = Policy::Storage;
+
   Communicator ranks_;
-  std::shared_ptr<detail::SolverWorkspace<Policy::Storage>> workspace_;
+  std::shared_ptr<detail::SolverWorkspace<Storage>> workspace_;
 };
 
 /// For a single problem on one rank.
