@@ -196,8 +196,8 @@ class PortableCollocate {
     });
   }
 
-  /// The loop over the powers is not unrolled, since g++ then keeps one of the sums in memory.
-  KOKKOS_FUNCTION void add_kept_terms(Members members, int x, int z) const {
+  /// The sums fill the registers, and g++ is slower if this is inlined or its powers are unrolled.
+  [[gnu::noinline]] KOKKOS_FUNCTION void add_kept_terms(Members members, int x, int z) const {
     const std::ptrdiff_t powers = work_.degree + 1;
     const Term* terms = reinterpret_cast<const Term*>(terms_.first);
     const Members* masks = masks_[Y];

@@ -116,8 +116,8 @@ class PortableIntegrate {
   template <int Depth>
   KOKKOS_FORCEINLINE_FUNCTION void sum_powers(Fixed<Depth> depth, const double* values, int z,
                                               int power) const {
-    // The sums, their factors and a grid value leave one register free.
-    constexpr int most = smaller(int{most_columns}, (vector_registers - Depth - 2) / Depth);
+    // The sums, their factors and a grid value fill the registers.
+    constexpr int most = smaller(int{most_columns}, (vector_registers - Depth - 1) / Depth);
     for (int x = 0, length = 0; x < bundle_.extent[X]; x += length) {
       length = even_part<most>(bundle_.extent[X] - x);
       const double* corner =
