@@ -1,5 +1,6 @@
 psammos_add_program(psammos-bench main.cpp report.cpp)
 target_link_libraries(psammos-bench PRIVATE psammos_driver_support)
+set_target_properties(psammos-bench PROPERTIES UNITY_BUILD ON)
 
 if(PSAMMOS_ENABLE_GRID)
   add_library(psammos_cp2k_client STATIC cp2k_client.cpp)

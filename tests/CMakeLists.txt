@@ -13,8 +13,8 @@ target_include_directories(psammos-tests PRIVATE . ${PROJECT_SOURCE_DIR})
 target_link_libraries(psammos-tests PRIVATE psammos_driver_support Catch2::Catch2)
 psammos_configure_target(psammos-tests)
 add_dependencies(psammos-tests psammos-bench)
-# For CMAKE_UNITY_BUILD: the modules have names in common.
-set_target_properties(psammos-tests PROPERTIES UNITY_BUILD_MODE GROUP)
+# Most of a file's time goes into headers. The modules' tests stay apart, having names in common.
+set_target_properties(psammos-tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 
 # add_tests(module sources...) also adds the module's tests on many ranks.
 function(add_tests module)
