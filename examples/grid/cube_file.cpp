@@ -1,6 +1,8 @@
 #include "grid/cube_file.hpp"
 
 #include <algorithm>
+#include <charconv>
+#include <iomanip>
 #include <ostream>
 
 namespace psammos::drivers {
@@ -70,10 +72,15 @@ void write_cube(std::ostream& out, const Cube& cube, const Structure& structure,
     write_vector(structure.positions[atom]);
   }
   for (std::size_t place = 0; place < cube.values.size(); ++place) {
+    // A stream's own conversion, or std::print, would take most of the run.
+    char text[32];
+    char* end = std::to_chars(text, std::end(text), cube.values[index_of(place, cube.points)],
+                              std::chars_format::scientific, 10)
+                    .ptr;
+    std::replace(text, end, 'e', 'E');
+    out << ' ' << std::setw(17) << std::string_view(text, end);
     const std::size_t in_row = place % cube.points[2] + 1;
-    const bool ends_line = in_row % 6 == 0 || in_row == std::size_t(cube.points[2]);
-    std::print(out, " {:17.10E}{}", cube.values[index_of(place, cube.points)],
-               ends_line ? "\n" : "");
+    if (in_row % 6 == 0 || in_row == std::size_t(cube.points[2])) out << '\n';
   }
 }
 
