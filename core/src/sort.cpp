@@ -84,6 +84,20 @@ DeviceArray<int> sort_by_counting(const Workshop& space, DeviceArray<SortKey>& k
   return to.origins;
 }
 
+/// The position of the first of the sorted `keys` that is at least `least`.
+KOKKOS_FUNCTION int first_at_least(const DeviceArray<const SortKey>& keys, SortKey least) {
+  int first = 0;
+  for (int end = int(keys.size()); first < end;) {
+    const int middle = first + (end - first) / 2;
+    if (keys(middle) < least) {
+      first = middle + 1;
+    } else {
+      end = middle;
+    }
+  }
+  return first;
+}
+
 }  // namespace
 
 DeviceArray<int> sort_keys(const Workshop& space, DeviceArray<SortKey>& keys, int bits) {
@@ -110,25 +124,18 @@ DeviceArray<int> find_group_starts(const Workshop& space, const DeviceArray<cons
                                    SortKey divisor, std::int64_t groups) {
   auto starts = allocate<int>(space, "psammos::core::group_starts", groups + 1);
   const int size = int(keys.size());
+  // A CPU takes longer to search for a start than to walk there from the one before.
+  constexpr std::int64_t run = on_gpu ? 1 : 256;
   Kokkos::parallel_for(
-      "psammos::core::find_group_starts", Range(space, 0, groups + 1),
-      KOKKOS_LAMBDA(std::int64_t group) {
-        int low = 0;
-        for (int high = size; low < high;) {
-          const int middle = low + (high - low) / 2;
-          if (keys(middle) < SortKey(group) * divisor) {
-            low = middle + 1;
-          } else {
-            high = middle;
-          }
+      "psammos::core::find_group_starts", Range(space, 0, divide_up(groups + 1, run)),
+      KOKKOS_LAMBDA(std::int64_t job) {
+        int start = first_at_least(keys, SortKey(job * run) * divisor);
+        for (auto group = job * run; group < smaller((job + 1) * run, groups + 1); ++group) {
+          while (start < size && keys(start) < SortKey(group) * divisor) ++start;
+          starts(group) = start;
         }
-        starts(group) = low;
       });
   return starts;
-}
-
-void start_counts_to_offsets(const ExecutionSpace& space, const DeviceArray<std::int64_t>& counts) {
-  exclusive_scan(space, counts);
 }
 
 std::int64_t counts_to_offsets(const ExecutionSpace& space,

@@ -24,8 +24,6 @@ struct BundleWork {
   }
 };
 
-enum class Direction { collocate, integrate };
-
 /// The first level has most of the points but half of the work, so it can travel to or from the
 /// host while the rest is worked on.
 enum class Part { apart, rest };
@@ -40,13 +38,14 @@ class BundledStage : public GridStage {
   void collocate(const ExecutionSpace& space, const Polynomials& coefficients, const Grids& grids,
                  const Transfers& transfers) final {
     const auto deliver = [&](std::size_t first, std::size_t end) {
-      collocating_.grids.fold_into(space, first, end, grids);
+      collocated_.fold_into(space, first, end, grids);
       for (auto l = first; l < end; ++l) transfers.grid(l);
     };
-    collocating_.grids.fill_with_zeros(space);
+    collocated_.fill_with_zeros(space);
     then_finish(space, [&] {
       for (const Part part : {Part::apart, Part::rest})
-        start(space, Direction::collocate, part, work_for(collocating_, part, coefficients));
+        start(space, Direction::collocate, part,
+              work_for(Direction::collocate, part, coefficients));
       transfers.density();
       finish(space, Part::apart);
       deliver(0, levels_apart_);
@@ -58,8 +57,8 @@ class BundledStage : public GridStage {
                  const Transfers& transfers) final {
     const auto take = [&](Part part, std::size_t first, std::size_t end) {
       for (auto l = first; l < end; ++l) transfers.grid(l);
-      integrating_.grids.fill_from(space, first, end, grids);
-      start(space, Direction::integrate, part, work_for(integrating_, part, moments));
+      integrated_.fill_from(space, first, end, grids);
+      start(space, Direction::integrate, part, work_for(Direction::integrate, part, moments));
     };
     Kokkos::deep_copy(space, view_of(moments), 0.0);
     then_finish(space, [&] {
@@ -75,10 +74,9 @@ class BundledStage : public GridStage {
       : multigrid_(products.multigrid),
         levels_apart_(collocate.rules.first_level_apart ? 1 : 0),
         pieces_(cut_pieces(space, products, longest_for_both(collocate.rules, integrate.rules))),
-        collocating_{{space, multigrid_, pieces_, collocate.rules},
-                     {space, multigrid_, collocate.padding}},
-        integrating_{{space, multigrid_, pieces_, integrate.rules},
-                     {space, multigrid_, integrate.padding}} {}
+        list_(space, multigrid_, pieces_, collocate.rules, integrate.rules),
+        collocated_(space, multigrid_, collocate.padding),
+        integrated_(space, multigrid_, integrate.padding) {}
 
   bool is_skew() const { return multigrid_.skew; }
 
@@ -101,26 +99,22 @@ class BundledStage : public GridStage {
     finish(space, Part::rest);
   }
 
-  struct Side {
-    BundleList list;
-    PaddedGrids grids;
-  };
-
   static PerDegree<int> longest_for_both(const BundleRules& a, const BundleRules& b) {
     PerDegree<int> longest{};
     for (int d = 0; d <= max_pair_degree; ++d) longest[d] = smaller(a.longest[d], b.longest[d]);
     return longest;
   }
 
-  std::vector<BundleWork> work_for(const Side& side, Part part,
+  std::vector<BundleWork> work_for(Direction direction, Part part,
                                    const Polynomials& polynomials) const {
     std::vector<BundleWork> work;
-    work.reserve(side.list.groups.size());
-    for (const BundleGroup& group : side.list.groups) {
-      if (group.is_apart != (part == Part::apart)) continue;
+    work.reserve(list_.groups.size());
+    const PaddedGrids& grids = direction == Direction::collocate ? collocated_ : integrated_;
+    for (const BundleGroup& group : list_.groups) {
+      if (group.direction != direction || group.is_apart != (part == Part::apart)) continue;
       work.push_back({group, group.pair_degree + polynomials.extra_degree, pieces_.data(),
-                      multigrid_.device_levels.data(), side.grids.levels(), side.grids.values(),
-                      side.grids.copy_size(), side.grids.copies(), polynomials});
+                      multigrid_.device_levels.data(), grids.levels(), grids.values(),
+                      grids.copy_size(), grids.copies(), polynomials});
     }
     return work;
   }
@@ -128,8 +122,9 @@ class BundledStage : public GridStage {
   Multigrid multigrid_;
   std::size_t levels_apart_;
   DeviceArray<const Piece> pieces_;
-  Side collocating_;
-  Side integrating_;
+  BundleList list_;
+  PaddedGrids collocated_;
+  PaddedGrids integrated_;
 };
 
 }  // namespace psammos::grid::detail

@@ -13,7 +13,12 @@ constexpr int longest_stretch = 256;
 
 constexpr int size_classes = 3 * max_extent / least_size_step;
 constexpr int shapes = (max_pair_degree + 1) * size_classes;
-constexpr int group_count = 2 * shapes;
+/// A group's key counts by direction, by whether it is apart, and by falling shape.
+constexpr int group_count = 4 * shapes;
+
+/// At slot 2 piece + direction: the members of the bundle that starts there, or 0. The directions
+/// share all steps but the cuts, since a short list's time goes into launches.
+using MemberCounts = DeviceArray<std::uint8_t>;
 
 KOKKOS_FUNCTION Box joined(const Box& a, const Box& b) {
   return {a[X].joined(b[X]), a[Y].joined(b[Y]), a[Z].joined(b[Z])};
@@ -40,6 +45,9 @@ struct ChooseCuts {
     Ends& ends = *static_cast<Ends*>(team.team_shmem().get_shmem(sizeof(Ends)));
     const int first = team.league_rank() * stretch;
     const int size = smaller(stretch, int(pieces.size()) - first);
+    const auto slot = [&](int i) -> std::uint8_t& {
+      return counts(2 * (first + i) + int(direction));
+    };
     unsigned cost = 0;
     for (int i = size - 1, family_end = size; i >= 0; --i) {
       const Piece* piece = &pieces(first + i);
@@ -47,11 +55,13 @@ struct ChooseCuts {
       const int most = smaller(rules.width[piece->degree], family_end - i);
       const unsigned best = cheapest(team, ends, *piece, i, most, cost);
       cost = best / max_width;
-      Kokkos::single(Kokkos::PerThread(team),
-                     [&] { ends.best_count[i] = std::uint8_t(max_width - best % max_width); });
+      Kokkos::single(Kokkos::PerThread(team), [&] {
+        ends.best_count[i] = std::uint8_t(max_width - best % max_width);
+        slot(i) = 0;
+      });
     }
     Kokkos::single(Kokkos::PerThread(team), [&] {
-      for (int i = 0; i < size; i += ends.best_count[i]) starts(first + i) = 1;
+      for (int i = 0; i < size; i += ends.best_count[i]) slot(i) = ends.best_count[i];
     });
   }
 
@@ -67,18 +77,19 @@ struct ChooseCuts {
     const auto try_lane = [&](int lane, unsigned& least) PSAMMOS_INLINE_LAMBDA {
       const int count = 1 + int(unsigned(lane - index) % Lanes);
       // Lanes that are out of play start afresh too, so that they hold nothing stale.
-      const bool fresh = count == 1 || count > most;
+      const int fresh = -(int{count == 1} | int{count > most});
+      // For a condition, g++ would mask the loads and stores, and they would wait for each other.
+      const auto start_with = [&](int value, int kept) { return kept ^ ((kept ^ value) & fresh); };
       Index3 extent{};
       for (int axis = 0; axis < 3; ++axis) {
         const Interval kept{ends.low[axis][lane], ends.high[axis][lane]};
         const Interval range = window[axis].joined(
-            {fresh ? window[axis].low : kept.low, fresh ? window[axis].high : kept.high});
+            {start_with(window[axis].low, kept.low), start_with(window[axis].high, kept.high)});
         ends.low[axis][lane] = range.low;
         ends.high[axis][lane] = range.high;
         extent[axis] = smaller(range.size(), max_extent + 1);
       }
-      const unsigned kept_cost = ends.cost[lane];
-      const unsigned after = fresh ? cost_after : kept_cost;
+      const unsigned after = start_with(int(cost_after), int(ends.cost[lane]));
       ends.cost[lane] = after;
       const unsigned fits = unsigned{count <= most} &
                             unsigned{larger(extent[X], larger(extent[Y], extent[Z])) <= longest} &
@@ -101,14 +112,15 @@ struct ChooseCuts {
   DeviceArray<const Piece> pieces;
   DeviceArray<const LevelGeometry> levels;
   BundleRules rules;
+  Direction direction;
   int stretch;
-  DeviceArray<std::int64_t> starts;
+  MemberCounts counts;
 };
 
 template <int Lanes, bool Skew>
-void choose_cuts(const ExecutionSpace& space, const Multigrid& multigrid,
+void launch_cuts(const ExecutionSpace& space, const Multigrid& multigrid,
                  const DeviceArray<const Piece>& pieces, const BundleRules& rules,
-                 const DeviceArray<std::int64_t>& starts) {
+                 Direction direction, const MemberCounts& counts) {
   using Kernel = ChooseCuts<Lanes, Skew>;
   const auto size = std::int64_t(pieces.size());
   // A GPU team takes a microsecond for each piece, which shows when there are few teams.
@@ -118,33 +130,50 @@ void choose_cuts(const ExecutionSpace& space, const Multigrid& multigrid,
   Teams policy(space, int(divide_up<std::int64_t>(size, stretch)), 1, on_gpu ? Lanes : 1);
   policy.set_scratch_size(0, Kokkos::PerTeam(sizeof(typename Kernel::Ends)));
   Kokkos::parallel_for("psammos::grid::choose_cuts", policy,
-                       Kernel{pieces, multigrid.device_levels, rules, stretch, starts});
+                       Kernel{pieces, multigrid.device_levels, rules, direction, stretch, counts});
 }
 
-/// `place` counts the bundles that start before each piece. Also finds each bundle's group.
+void choose_cuts(const ExecutionSpace& space, const Multigrid& multigrid,
+                 const DeviceArray<const Piece>& pieces, const BundleRules& rules,
+                 Direction direction, const MemberCounts& counts) {
+  // A GPU gains nothing from fewer lanes.
+  constexpr int few_lanes = on_gpu ? max_width : 8;
+  const bool narrow = std::all_of(rules.width.data(), rules.width.data() + rules.width.size(),
+                                  [](int width) { return width <= few_lanes; });
+  const auto with_few =
+      multigrid.skew ? launch_cuts<few_lanes, true> : launch_cuts<few_lanes, false>;
+  const auto with_all =
+      multigrid.skew ? launch_cuts<max_width, true> : launch_cuts<max_width, false>;
+  (narrow ? with_few : with_all)(space, multigrid, pieces, rules, direction, counts);
+}
+
+DeviceArray<const int> find_starts(const Workshop& space, const MemberCounts& counts) {
+  return find_places(
+      space, "psammos::grid::bundle_starts", int(counts.size()),
+      KOKKOS_LAMBDA(int slot) { return counts(slot) != 0; });
+}
+
+/// Also finds each bundle's group.
 DeviceArray<Bundle> enclose(const Workshop& space, const DeviceArray<const Piece>& pieces,
-                            const DeviceArray<std::int64_t>& place,
-                            const DeviceArray<SortKey>& group_keys, const BundleRules& rules) {
-  const int size = int(pieces.size());
-  auto bundles = allocate<Bundle>(space, "psammos::grid::bundles", group_keys.size());
+                            const MemberCounts& counts, const DeviceArray<const int>& starts,
+                            const Kokkos::Array<BundleRules, 2>& rules,
+                            const DeviceArray<SortKey>& group_keys) {
+  auto bundles = allocate<Bundle>(space, "psammos::grid::bundles", starts.size());
   Kokkos::parallel_for(
-      "psammos::grid::enclose_bundles", Range(space, 0, size), KOKKOS_LAMBDA(std::int64_t first) {
-        if (place(first + 1) == place(first)) return;
+      "psammos::grid::enclose_bundles", Range(space, 0, std::int64_t(starts.size())),
+      KOKKOS_LAMBDA(std::int64_t b) {
+        const int first = starts(b) / 2;
+        const int direction = starts(b) % 2;
+        const int count = counts(starts(b));
         const Piece& piece = pieces(first);
         Box box = piece.window;
-        int end = int(first) + 1;
-        for (; end < size && place(end + 1) == place(end); ++end) {
-          box = joined(box, pieces(end).window);
-        }
+        for (int i = 1; i < count; ++i) box = joined(box, pieces(first + i).window);
         const Index3 extent = extent_of(box);
-        bundles(place(first)) = {{box[X].low, box[Y].low, box[Z].low},
-                                 extent,
-                                 int(first),
-                                 end - int(first),
-                                 piece.level};
-        const int size_class = (extent[X] + extent[Y] + extent[Z] - 1) / rules.size_step;
-        group_keys(place(first)) = (rules.first_level_apart && piece.level == 0 ? shapes : 0) +
-                                   shapes - 1 - (piece.degree * size_classes + size_class);
+        bundles(b) = {{box[X].low, box[Y].low, box[Z].low}, extent, first, count, piece.level};
+        const int size_class = (extent[X] + extent[Y] + extent[Z] - 1) / rules[direction].size_step;
+        const bool is_apart = rules[direction].first_level_apart && piece.level == 0;
+        group_keys(b) = (2 * direction + int{is_apart}) * shapes + shapes - 1 -
+                        (piece.degree * size_classes + size_class);
       });
   return bundles;
 }
@@ -152,33 +181,28 @@ DeviceArray<Bundle> enclose(const Workshop& space, const DeviceArray<const Piece
 }  // namespace
 
 BundleList::BundleList(const Workshop& space, const Multigrid& multigrid,
-                       const DeviceArray<const Piece>& pieces, const BundleRules& rules) {
-  const auto size = std::int64_t(pieces.size());
-  const auto place = allocate<std::int64_t>(space, "psammos::grid::bundle_places", size + 1);
-  Kokkos::deep_copy(space.instance, place, 0);
-  if (size == 0) return;
-  // A GPU gains nothing from fewer lanes.
-  constexpr int few_lanes = on_gpu ? max_width : 8;
-  const bool narrow = std::all_of(rules.width.data(), rules.width.data() + rules.width.size(),
-                                  [](int width) { return width <= few_lanes; });
-  const auto with_few =
-      multigrid.skew ? choose_cuts<few_lanes, true> : choose_cuts<few_lanes, false>;
-  const auto with_all =
-      multigrid.skew ? choose_cuts<max_width, true> : choose_cuts<max_width, false>;
-  (narrow ? with_few : with_all)(space, multigrid, pieces, rules, place);
-  auto keys =
-      allocate<SortKey>(space, "psammos::grid::group_keys", counts_to_offsets(space, place));
-  const auto unsorted = enclose(space, pieces, place, keys, rules);
+                       const DeviceArray<const Piece>& pieces, const BundleRules& collocate,
+                       const BundleRules& integrate) {
+  if (pieces.size() == 0) return;
+  const Kokkos::Array<BundleRules, 2> rules{collocate, integrate};
+  const auto counts = allocate<std::uint8_t>(space, "psammos::grid::members", 2 * pieces.size());
+  for (int d = 0; d < 2; ++d) choose_cuts(space, multigrid, pieces, rules[d], Direction(d), counts);
+  const auto slots = find_starts(space, counts);
+  auto keys = allocate<SortKey>(space, "psammos::grid::group_keys", slots.size());
+  const auto unsorted = enclose(space, pieces, counts, slots, rules, keys);
   bundles = gather(space, unsorted, sort_keys(space, keys, std::bit_width(unsigned{group_count})));
 
   const auto starts = download(space, find_group_starts(space, keys, 1, group_count));
   for (int key = 0; key < group_count; ++key) {
     if (starts[key] == starts[key + 1]) continue;
+    const int direction = key / (2 * shapes);
     const int degree = (shapes - 1 - key % shapes) / size_classes;
     const int size_class = (shapes - 1 - key % shapes) % size_classes;
-    groups.push_back(
-        {bundles.data() + starts[key], starts[key + 1] - starts[key], degree, rules.width[degree],
-         smaller((size_class + 1) * rules.size_step, 3 * rules.longest[degree]), key >= shapes});
+    const BundleRules& own = rules[direction];
+    groups.push_back({bundles.data() + starts[key], starts[key + 1] - starts[key], degree,
+                      own.width[degree],
+                      smaller((size_class + 1) * own.size_step, 3 * own.longest[degree]),
+                      Direction(direction), key / shapes % 2 != 0});
   }
 }
 

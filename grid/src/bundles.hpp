@@ -34,6 +34,8 @@ struct BundleRules {
   int size_step;
 };
 
+enum class Direction { collocate, integrate };
+
 /// Bundles that can share a launch.
 struct BundleGroup {
   const Bundle* bundles;
@@ -42,13 +44,15 @@ struct BundleGroup {
   int width;
   /// Bounds the sum of a bundle's three extents.
   int extent_sum;
+  Direction direction;
   bool is_apart;
 };
 
 struct BundleList {
-  /// Cuts the ordered pieces into the bundles of least total cost.
+  /// Cuts the ordered pieces into the bundles of least total cost, once for each direction.
   BundleList(const Workshop& space, const Multigrid& multigrid,
-             const DeviceArray<const Piece>& pieces, const BundleRules& rules);
+             const DeviceArray<const Piece>& pieces, const BundleRules& collocate,
+             const BundleRules& integrate);
 
   DeviceArray<const Bundle> bundles;
   /// The most costly kinds first.

@@ -85,17 +85,17 @@ struct LevelGeometry {
   /// How far a footprint reaches beyond the task's sphere, in steps.
   double margin;
 
-  KOKKOS_FUNCTION GridPoint locate(const Vector3& position) const {
+  KOKKOS_FORCEINLINE_FUNCTION GridPoint locate(const Vector3& position) const {
     const Vector3 steps = step.fractional(position);
     const Vector3 whole{std::floor(steps[X]), std::floor(steps[Y]), std::floor(steps[Z])};
     // Taken from what is left of the position, the fraction is free of the rounding of `steps`.
-    GridPoint point{{}, step.fractional(add(position, step.cartesian(whole), -1))};
-    for (int axis = 0; axis < 3; ++axis) {
+    const Vector3 fraction = step.fractional(add(position, step.cartesian(whole), -1));
+    const auto local = [&](int axis) PSAMMOS_INLINE_LAMBDA {
       const int period = shape.points[axis];
-      point.whole[axis] =
-          wrap(int((std::int64_t(whole[axis]) - shape.shift[axis]) % period), period);
-    }
-    return point;
+      const auto index = int((std::int64_t(whole[axis]) - shape.shift[axis]) % period);
+      return index < 0 ? index + period : index;
+    };
+    return {{local(X), local(Y), local(Z)}, fraction};
   }
 
   /// The box footprint, before wrapping and masking.

@@ -11,19 +11,42 @@ namespace {
 constexpr int most_images = on_gpu ? 8 : 128;
 constexpr int image_classes = on_gpu ? most_images : 1;
 
+KOKKOS_FUNCTION int elements_in_class(int own_class) {
+  const int l_a = own_class % shells_per_side;
+  return monomials_up_to(l_a) * monomials_up_to(own_class / shells_per_side - l_a);
+}
+
 struct SortedTasks {
+  KOKKOS_FUNCTION bool starts_pair(int t) const {
+    return keys(t) != skipped && (t % most_images == 0 || keys(t) != keys(t - 1));
+  }
+
+  /// Of the pair that starts at `first`.
+  KOKKOS_FUNCTION int product_count(int first) const {
+    int end = first + 1;
+    while (end < int(keys.size()) && end % most_images != 0 && keys(end) == keys(first)) ++end;
+    return end - first;
+  }
+
   DeviceArray<const Task> tasks;
+  /// Like the tasks, in the list's order.
+  DeviceArray<const std::uint8_t> classes;
   DeviceArray<SortKey> keys;
   DeviceArray<int> order;
   /// Skipped tasks have this key, which sorts last.
   SortKey skipped;
 };
 
+/// What placing the pairs needs. Memory sets a CPU's pace, so the tasks and the pairs, which are
+/// many times as large, are left alone until then.
 struct FoundPairs {
-  DeviceArray<Pair> pairs;
-  DeviceArray<SortKey> keys;
   /// Positions among the sorted tasks.
   DeviceArray<int> first_tasks;
+  DeviceArray<SortKey> keys;
+  DeviceArray<SortKey> class_keys;
+  DeviceArray<int> product_counts;
+  /// Counts at first, and then offsets.
+  DeviceArray<std::int64_t> elements;
 };
 
 SortKey keys_per_set_pair(const BasisTables& basis) {
@@ -36,7 +59,9 @@ SortedTasks sort_tasks(const Workshop& space, const TaskList& list, const PairIn
       on_gpu ? DeviceArray<const Task>(upload(space, "psammos::grid::tasks", list.tasks))
              : DeviceArray<const Task>(list.tasks.data(), list.tasks.size());
   auto keys = allocate<SortKey>(space, "psammos::grid::task_keys", tasks.size());
+  const auto classes = allocate<std::uint8_t>(space, "psammos::grid::classes", tasks.size());
   const auto blocks = index.blocks;
+  const auto sets = index.basis.sets;
   const auto levels = multigrid.device_levels;
   const SortKey primitives = index.basis.most_primitives;
   const SortKey skipped = set_pairs * keys_per_set_pair(index.basis);
@@ -44,100 +69,99 @@ SortedTasks sort_tasks(const Workshop& space, const TaskList& list, const PairIn
       "psammos::grid::task_keys", Range(space, 0, std::int64_t(tasks.size())),
       KOKKOS_LAMBDA(std::int64_t t) {
         const Task& task = tasks(t);
-        const SortKey set_pair = blocks(task.block).set_pair(task.set_a, task.set_b);
+        const BlockEntry& block = blocks(task.block);
+        const SortKey set_pair = block.set_pair(task.set_a, task.set_b);
         keys(t) = task.radius < levels(task.level).least_radius
                       ? skipped
                       : (set_pair * primitives + task.primitive_a) * primitives + task.primitive_b;
+        classes(t) = std::uint8_t(pair_class(sets(block.kind_a.first_set + task.set_a).l_max,
+                                             sets(block.kind_b.first_set + task.set_b).l_max));
       });
   const auto order = sort_keys(space, keys, std::bit_width(skipped));
-  return {tasks, keys, order, skipped};
+  return {tasks, classes, keys, order, skipped};
 }
 
-/// Cuts the sorted tasks into pairs. The offsets of the pairs are left for later.
-FoundPairs find_pairs(const Workshop& space, const SortedTasks& sorted,
-                      const DeviceArray<const BlockEntry>& blocks) {
-  const auto count = std::int64_t(sorted.keys.size());
-  const auto place = allocate<std::int64_t>(space, "psammos::grid::pair_places", count + 1);
+FoundPairs find_pairs(const Workshop& space, const SortedTasks& sorted) {
+  const auto first_tasks = find_places(
+      space, "psammos::grid::first_tasks", int(sorted.keys.size()),
+      KOKKOS_LAMBDA(int t) { return sorted.starts_pair(t); });
+  const std::size_t count = first_tasks.size();
+  FoundPairs found{first_tasks, allocate<SortKey>(space, "psammos::grid::pair_keys", count),
+                   allocate<SortKey>(space, "psammos::grid::class_keys", count),
+                   allocate<int>(space, "psammos::grid::product_counts", count),
+                   allocate<std::int64_t>(space, "psammos::grid::first_elements", count)};
   Kokkos::parallel_for(
-      "psammos::grid::mark_pairs", Range(space, 0, count + 1), KOKKOS_LAMBDA(std::int64_t t) {
-        const bool starts = t < count && sorted.keys(t) != sorted.skipped &&
-                            (t % most_images == 0 || sorted.keys(t) != sorted.keys(t - 1));
-        place(t) = starts ? 1 : 0;
-      });
-  const std::int64_t pairs = counts_to_offsets(space, place);
-  FoundPairs found{allocate<Pair>(space, "psammos::grid::pairs", pairs),
-                   allocate<SortKey>(space, "psammos::grid::pair_keys", pairs),
-                   allocate<int>(space, "psammos::grid::first_tasks", pairs)};
-  Kokkos::parallel_for(
-      "psammos::grid::make_pairs", Range(space, 0, count), KOKKOS_LAMBDA(std::int64_t t) {
-        if (place(t + 1) == place(t)) return;
-        std::int64_t end = t + 1;
-        while (end < count && end % most_images != 0 && sorted.keys(end) == sorted.keys(t)) ++end;
-        const Task& task = sorted.tasks(sorted.order(t));
-        const BlockEntry& block = blocks(task.block);
-        found.pairs(place(t)) = {task.block,
-                                 block.kind_a.first_set + task.set_a,
-                                 block.kind_b.first_set + task.set_b,
-                                 task.primitive_a,
-                                 task.primitive_b,
-                                 0,
-                                 int(end - t),
-                                 0};
-        found.keys(place(t)) = sorted.keys(t);
-        found.first_tasks(place(t)) = int(t);
+      "psammos::grid::classify_pairs", Range(space, 0, std::int64_t(count)),
+      KOKKOS_LAMBDA(std::int64_t p) {
+        const int t = found.first_tasks(p);
+        const int products = sorted.product_count(t);
+        const int own_class = sorted.classes(sorted.order(t));
+        found.keys(p) = sorted.keys(t);
+        found.class_keys(p) = own_class * image_classes + (most_images - products) % image_classes;
+        found.product_counts(p) = products;
+        found.elements(p) = elements_in_class(own_class);
       });
   return found;
 }
 
-/// Orders the pairs by class, and gives each its products and matrix elements.
-void place_pairs(const Workshop& space, const DeviceArray<Pair>& pairs, PairIndex& index) {
-  const auto count = std::int64_t(pairs.size());
-  const auto sets = index.basis.sets;
-  auto keys = allocate<SortKey>(space, "psammos::grid::class_keys", count);
-  const auto elements = allocate<std::int64_t>(space, "psammos::grid::first_elements", count);
-  Kokkos::parallel_for(
-      "psammos::grid::classify_pairs", Range(space, 0, count), KOKKOS_LAMBDA(std::int64_t p) {
-        const SetEntry& a = sets(pairs(p).set_a);
-        const SetEntry& b = sets(pairs(p).set_b);
-        keys(p) = pair_class(a.l_max, b.l_max) * image_classes +
-                  (most_images - pairs(p).product_count) % image_classes;
-        elements(p) = std::int64_t{a.monomials()} * b.monomials();
-      });
-  index.element_count = counts_to_offsets(space, elements);
+/// Where a class starts among the ordered pairs, and among the products.
+struct ClassStart {
+  int pair;
+  int product;
+};
+
+/// Orders the pairs by class, and returns the first product of each.
+DeviceArray<int> place_products(const Workshop& space, const FoundPairs& found, PairIndex& index) {
+  const auto counts = found.product_counts;
+  const auto count = std::int64_t(counts.size());
+  auto keys = found.class_keys;
   const auto by_class =
       sort_keys(space, keys, std::bit_width(SortKey{pair_classes} * image_classes));
-
-  const auto products = allocate<std::int64_t>(space, "psammos::grid::first_products", count + 1);
-  Kokkos::parallel_for(
-      "psammos::grid::count_products", Range(space, 0, count + 1), KOKKOS_LAMBDA(std::int64_t i) {
-        products(i) = i < count ? pairs(by_class(i)).product_count : 0;
+  auto first_products = allocate<int>(space, "psammos::grid::first_products", count);
+  const auto starts = allocate<ClassStart>(space, "psammos::grid::class_starts", pair_classes + 1);
+  Kokkos::parallel_scan(
+      "psammos::grid::place_products", Range(space, 0, count + 1),
+      KOKKOS_LAMBDA(std::int64_t i, int& before, bool final) {
+        if (final) {
+          const int own_class = i < count ? int(keys(i) / image_classes) : pair_classes;
+          for (int c = i > 0 ? int(keys(i - 1) / image_classes) + 1 : 0; c <= own_class; ++c)
+            starts(c) = {int(i), before};
+          if (i < count) first_products(by_class(i)) = before;
+        }
+        if (i < count) before += counts(by_class(i));
       });
-  start_counts_to_offsets(space, products);
-  Kokkos::parallel_for(
-      "psammos::grid::place_pairs", Range(space, 0, count), KOKKOS_LAMBDA(std::int64_t i) {
-        Pair& pair = pairs(by_class(i));
-        pair.first_product = int(products(i));
-        pair.first_element = elements(by_class(i));
-      });
-
-  const auto starts = find_group_starts(space, keys, image_classes, pair_classes);
   index.by_class = by_class;
-  index.class_starts = download(space, starts);
-  index.first_product_of_class = download(space, gather(space, products, starts));
+  for (const ClassStart start : download(space, starts)) {
+    index.class_starts.push_back(start.pair);
+    index.first_product_of_class.push_back(start.product);
+  }
+  return first_products;
 }
 
-void make_products(const Workshop& space, const TaskList& list, const SortedTasks& sorted,
-                   const FoundPairs& found, const Multigrid& multigrid, PairIndex& index) {
+void make_pairs(const Workshop& space, const TaskList& list, const SortedTasks& sorted,
+                const FoundPairs& found, const Multigrid& multigrid, PairIndex& index) {
+  const auto first_products = place_products(space, found, index);
+  const auto pairs = allocate<Pair>(space, "psammos::grid::pairs", found.keys.size());
   const std::int64_t count = index.first_product_of_class.back();
   const auto images = allocate<Image>(space, "psammos::grid::images", count);
   const auto gaussians = allocate<Gaussian>(space, "psammos::grid::gaussians", count);
   const auto positions = upload(space, "psammos::grid::positions", list.positions);
   const auto levels = multigrid.device_levels;
+  const auto blocks = index.blocks;
   const BasisTables basis = index.basis;
   Kokkos::parallel_for(
-      "psammos::grid::make_products", Range(space, 0, std::int64_t(found.pairs.size())),
+      "psammos::grid::make_pairs", Range(space, 0, std::int64_t(pairs.size())),
       KOKKOS_LAMBDA(std::int64_t p) {
-        const Pair pair = found.pairs(p);
+        const Task& first = sorted.tasks(sorted.order(found.first_tasks(p)));
+        const Pair pair{first.block,
+                        blocks(first.block).kind_a.first_set + first.set_a,
+                        blocks(first.block).kind_b.first_set + first.set_b,
+                        first.primitive_a,
+                        first.primitive_b,
+                        first_products(p),
+                        found.product_counts(p),
+                        found.elements(p)};
+        pairs(p) = pair;
         const SetEntry& set_a = basis.sets(pair.set_a);
         const SetEntry& set_b = basis.sets(pair.set_b);
         const PrimitiveEntry a = basis.primitive(set_a, pair.primitive_a);
@@ -147,7 +171,9 @@ void make_products(const Workshop& space, const TaskList& list, const SortedTask
             std::int64_t{smaller(a.rank, b.rank)} * basis.distinct_exponents +
             larger(a.rank, b.rank);
         for (int i = 0; i < pair.product_count; ++i) {
-          const Task& task = sorted.tasks(sorted.order(found.first_tasks(p) + i));
+          const int t = found.first_tasks(p) + i;
+          prefetch_ahead(sorted.tasks, sorted.order, t);
+          const Task& task = sorted.tasks(sorted.order(t));
           const Vector3 centre =
               add(positions(task.atom_a), task.separation, b.exponent / exponent);
           images(pair.first_product + i) = {task.separation, task.level};
@@ -156,6 +182,7 @@ void make_products(const Workshop& space, const TaskList& list, const SortedTask
               set_a.l_max + set_b.l_max,         task.border_mask, exponent_pair};
         }
       });
+  index.pairs = pairs;
   index.images = images;
   index.gaussians = gaussians;
 }
@@ -177,11 +204,10 @@ PairIndex::PairIndex(const Workshop& space, const TaskList& list, const std::vec
   blocks = upload(space, "psammos::grid::blocks", entries);
 
   const SortedTasks sorted = sort_tasks(space, list, *this, multigrid, set_pairs);
-  const FoundPairs found = find_pairs(space, sorted, blocks);
-  pairs = found.pairs;
+  const FoundPairs found = find_pairs(space, sorted);
   set_pair_starts = find_group_starts(space, found.keys, keys_per_set_pair(basis), set_pairs);
-  place_pairs(space, found.pairs, *this);
-  make_products(space, list, sorted, found, multigrid, *this);
+  element_count = counts_to_offsets(space, found.elements);
+  make_pairs(space, list, sorted, found, multigrid, *this);
 }
 
 Polynomials PairIndex::layout(int extra_degree) const {

@@ -145,49 +145,54 @@ KOKKOS_FUNCTION void find_hilbert_indices(Points& points, int bits, SortKey (&in
   }
 }
 
-/// Sorts by family, then along a curve through the windows' centres and sizes. In an axis-aligned
-/// cell each piece has tables of its own, so different exponents are one family.
-DeviceArray<int> order_pieces(const Workshop& space, const Products& products,
-                              const DeviceArray<const Piece>& pieces) {
-  const SortKey level_count = products.multigrid.levels.size();
-  const SortKey exponent_pairs = products.multigrid.skew ? products.exponent_pairs : 1;
-  const int family_bits = std::bit_width((max_pair_degree + 1) * level_count * exponent_pairs);
-  int widest = 128;
-  for (const LevelGeometry& level : products.multigrid.levels) {
-    for (int axis = 0; axis < 3; ++axis) widest = larger(widest, level.shape.points[axis]);
+/// Keys that sort by family, then along a curve through the windows' centres and sizes. In an
+/// axis-aligned cell each piece has tables of its own, so different exponents are one family.
+class PieceOrder {
+ public:
+  explicit PieceOrder(const Products& products)
+      : gaussians_(products.gaussians.data()),
+        level_count_(products.multigrid.levels.size()),
+        exponent_pairs_(products.multigrid.skew ? products.exponent_pairs : 1),
+        family_bits_(std::bit_width((max_pair_degree + 1) * level_count_ * exponent_pairs_)) {
+    int widest = 128;
+    for (const LevelGeometry& level : products.multigrid.levels) {
+      for (int axis = 0; axis < 3; ++axis) widest = larger(widest, level.shape.points[axis]);
+    }
+    axis_bits_ = std::bit_width(2U * widest - 1);
+    curve_bits_ = smaller(4 * axis_bits_, 64 - family_bits_);
   }
-  const int bits = std::bit_width(2U * widest - 1);
-  const int dropped = larger(0, family_bits + 4 * bits - 64);
-  const int curve_bits = 4 * bits - dropped;
 
-  const auto gaussians = products.gaussians;
-  auto keys = allocate<SortKey>(space, "psammos::grid::piece_keys", pieces.size());
-  const auto size = std::int64_t(pieces.size());
-  Kokkos::parallel_for(
-      "psammos::grid::piece_keys", Range(space, 0, divide_up<std::int64_t>(size, key_lanes)),
-      KOKKOS_LAMBDA(std::int64_t job) {
-        const std::int64_t first = job * key_lanes;
-        const int count = int(smaller<std::int64_t>(key_lanes, size - first));
-        Points points = {};
-        for (int lane = 0; lane < count; ++lane) {
-          const Box& window = pieces(first + lane).window;
-          // Size weighs half as much as position, which gave the tightest bundles for water.
-          points[0][lane] = (window[X].size() + window[Y].size() + window[Z].size()) / 2;
-          for (int axis = 0; axis < 3; ++axis)
-            points[3 - axis][lane] = larger(0, window[axis].low + window[axis].high);
-        }
-        SortKey indices[key_lanes];
-        find_hilbert_indices(points, bits, indices);
-        for (int lane = 0; lane < count; ++lane) {
-          const Piece& piece = pieces(first + lane);
-          const SortKey exponents = exponent_pairs > 1 ? gaussians(piece.product).exponent_pair : 0;
-          const SortKey family =
-              (SortKey(piece.degree) * level_count + piece.level) * exponent_pairs + exponents;
-          keys(first + lane) = (family << curve_bits) | (indices[lane] >> dropped);
-        }
-      });
-  return sort_keys(space, keys, family_bits + curve_bits);
-}
+  int key_bits() const { return family_bits_ + curve_bits_; }
+
+  /// For up to key_lanes pieces.
+  KOKKOS_FUNCTION void find_keys(const Piece* pieces, int count, SortKey* keys) const {
+    Points points = {};
+    for (int lane = 0; lane < count; ++lane) {
+      const Box& window = pieces[lane].window;
+      // Size weighs half as much as position, which gave the tightest bundles for water.
+      points[0][lane] = (window[X].size() + window[Y].size() + window[Z].size()) / 2;
+      for (int axis = 0; axis < 3; ++axis)
+        points[3 - axis][lane] = larger(0, window[axis].low + window[axis].high);
+    }
+    SortKey indices[key_lanes];
+    find_hilbert_indices(points, axis_bits_, indices);
+    for (int lane = 0; lane < count; ++lane) {
+      const Piece& piece = pieces[lane];
+      const SortKey exponents = exponent_pairs_ > 1 ? gaussians_[piece.product].exponent_pair : 0;
+      const SortKey family =
+          (SortKey(piece.degree) * level_count_ + piece.level) * exponent_pairs_ + exponents;
+      keys[lane] = (family << curve_bits_) | (indices[lane] >> (4 * axis_bits_ - curve_bits_));
+    }
+  }
+
+ private:
+  const Gaussian* gaussians_;
+  SortKey level_count_;
+  SortKey exponent_pairs_;
+  int family_bits_;
+  int axis_bits_;
+  int curve_bits_;
+};
 
 }  // namespace
 
@@ -197,7 +202,8 @@ DeviceArray<const Piece> cut_pieces(const Workshop& space, const Products& produ
                       products.multigrid.skew};
   const auto count = std::int64_t(products.gaussians.size());
   const auto first = allocate<std::int64_t>(space, "psammos::grid::first_pieces", count + 1);
-  constexpr std::int64_t most_pieces = std::numeric_limits<int>::max();
+  // Each can start a bundle in both directions.
+  constexpr std::int64_t most_pieces = std::numeric_limits<int>::max() / 2;
   Kokkos::parallel_for(
       "psammos::grid::count_pieces", Range(space, 0, count + 1), KOKKOS_LAMBDA(std::int64_t p) {
         first(p) = p < count ? smaller(cutter.count(int(p)), most_pieces) : 0;
@@ -208,11 +214,21 @@ DeviceArray<const Piece> cut_pieces(const Workshop& space, const Products& produ
           "into more than ",
           most_pieces, " pieces");
   const auto pieces = allocate<Piece>(space, "psammos::grid::pieces", total);
+  auto keys = allocate<SortKey>(space, "psammos::grid::piece_keys", total);
+  const PieceOrder order(products);
+  // A CPU finds the keys while the pieces are in its cache.
+  constexpr std::int64_t run = on_gpu ? 1 : 8 * key_lanes;
   Kokkos::parallel_for(
-      "psammos::grid::cut_pieces", Range(space, 0, count), KOKKOS_LAMBDA(std::int64_t p) {
-        cutter.make(int(p), first(p + 1) - first(p) > 1, pieces.data() + first(p));
+      "psammos::grid::cut_pieces", Range(space, 0, divide_up(count, run)),
+      KOKKOS_LAMBDA(std::int64_t job) {
+        const std::int64_t end = smaller((job + 1) * run, count);
+        for (auto p = job * run; p < end; ++p)
+          cutter.make(int(p), first(p + 1) - first(p) > 1, pieces.data() + first(p));
+        for (auto i = first(job * run); i < first(end); i += key_lanes)
+          order.find_keys(&pieces(i), int(smaller<std::int64_t>(key_lanes, first(end) - i)),
+                          &keys(i));
       });
-  return gather(space, pieces, order_pieces(space, products, pieces));
+  return gather(space, pieces, sort_keys(space, keys, order.key_bits()));
 }
 
 }  // namespace psammos::grid::detail

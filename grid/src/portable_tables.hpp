@@ -2,6 +2,7 @@
 #pragma once
 
 #include <psammos/core/pack.hpp>
+#include <psammos/core/prefetch.hpp>
 
 #include "bundled_stage.hpp"
 
@@ -245,13 +246,6 @@ class CrossTables {
 
 /// The doubles in a CPU's cache line.
 inline constexpr int line_size = 8;
-
-/// Any address will do. A GPU runs other threads while it waits.
-KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const double* address) {
-#if !PSAMMOS_ON_GPU
-  __builtin_prefetch(address);
-#endif
-}
 
 /// For `bits` other than 0.
 KOKKOS_FORCEINLINE_FUNCTION int lowest_bit(std::uint32_t bits) {

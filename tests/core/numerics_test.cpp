@@ -13,6 +13,10 @@
 namespace psammos::test {
 namespace {
 
+struct EverySeventh {
+  KOKKOS_FUNCTION bool operator()(int i) const { return i % 7 == 2; }
+};
+
 template <class Policy>
 double geometric_sum(int terms, double rate) {
   using Compute = Policy::Compute;
@@ -95,6 +99,28 @@ TEST_CASE("offsets and group starts", "[core]") {
   CHECK(download(space, counts) == std::vector<std::int64_t>{0, 2, 2, (std::int64_t{1} << 40) + 2});
   const auto keys = upload<SortKey>(space, "keys", {3, 9, 30, 31, 39, 70});
   CHECK(download(space, find_group_starts(space, keys, 10, 4)) == std::vector<int>{0, 2, 2, 2, 5});
+}
+
+TEST_CASE("many groups start where a search finds them", "[core]") {
+  constexpr int groups = 700;
+  const int size = GENERATE(0, 50, 5000);
+  std::vector<SortKey> keys;
+  for (const double r : random_numbers(size, 1)) keys.push_back(SortKey((r + 1) * groups * 1.5));
+  std::ranges::sort(keys);
+  std::vector<int> expected(groups + 1);
+  for (SortKey g = 0; g <= groups; ++g)
+    expected[g] = int(std::ranges::lower_bound(keys, 3 * g) - keys.begin());
+  const ExecutionSpace space;
+  const auto starts = find_group_starts(space, upload(space, "keys", keys), 3, groups);
+  CHECK(download(space, starts) == expected);
+}
+
+TEST_CASE("the places where a condition holds come in order", "[core]") {
+  const int size = GENERATE(0, 2, 100'000);
+  std::vector<int> expected;
+  for (int i = 2; i < size; i += 7) expected.push_back(i);
+  const ExecutionSpace space;
+  CHECK(download(space, find_places(space, "places", size, EverySeventh{})) == expected);
 }
 
 }  // namespace psammos::test

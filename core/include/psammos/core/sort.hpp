@@ -1,5 +1,6 @@
 #pragma once
 
+#include <psammos/core/prefetch.hpp>
 #include <psammos/core/workshop.hpp>
 
 namespace psammos {
@@ -18,13 +19,36 @@ DeviceArray<int> find_group_starts(const Workshop& space, const DeviceArray<cons
 std::int64_t counts_to_offsets(const ExecutionSpace& space,
                                const DeviceArray<std::int64_t>& counts);
 
-/// The same, without the total and the wait.
-void start_counts_to_offsets(const ExecutionSpace& space, const DeviceArray<std::int64_t>& counts);
+// These are not lambdas: nvcc's break when two source files share one through a header.
+template <class Condition>
+struct NotePlace {
+  KOKKOS_FUNCTION void operator()(std::int64_t i, int& before, bool final) const {
+    const bool holds = condition(int(i));
+    if (final && holds) places(before) = int(i);
+    before += int{holds};
+  }
+  Condition condition;
+  DeviceArray<int> places;
+};
 
-/// Not a lambda: nvcc's break when two source files share one through a header.
+/// The i below `size` for which condition(i) holds, in order. Blocks.
+template <class Condition>
+DeviceArray<int> find_places(const Workshop& space, const char* label, int size,
+                             const Condition& condition) {
+  const auto places = allocate<int>(space, label, size);
+  int count = 0;
+  Kokkos::parallel_scan("psammos::core::find_places", Range(space, 0, size),
+                        NotePlace<Condition>{condition, places}, count);
+  wait_for(space);
+  return head(places, count);
+}
+
 template <class T>
 struct GatherElement {
-  KOKKOS_FUNCTION void operator()(std::int64_t i) const { result(i) = source(order(i)); }
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    prefetch_ahead(source, order, i);
+    result(i) = source(order(i));
+  }
   DeviceArray<T> source;
   DeviceArray<int> order;
   DeviceArray<T> result;
