@@ -34,8 +34,6 @@ if(NOT PSAMMOS_ENABLE_PLANEWAVE)
   return()
 endif()
 target_sources(psammos-bench PRIVATE planewave_benchmark.cpp planewave_models.cpp usual_sequence.cpp)
-# GCC warns about its lambdas' linkage if another file includes it.
-set_source_files_properties(usual_sequence.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(psammos-bench PRIVATE psammos::planewave)
 
 # The specialists are timed where they are installed. They are compiled without Kokkos.

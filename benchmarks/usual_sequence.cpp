@@ -10,7 +10,6 @@
 #endif
 
 namespace psammos::bench {
-namespace {
 
 using namespace planewave;
 
@@ -69,6 +68,8 @@ struct Boxes {
   Reals<Policy> potential;
   BandView<Real> storage;
 };
+
+namespace {
 
 /// transform(true) leads to real space.
 template <class Policy>

@@ -1,14 +1,15 @@
 find_package(Catch2 3 REQUIRED)
 include(Catch)
 
-add_executable(psammos-tests
+set(shared_sources
   embedding/failure_test.cpp
   embedding/instance_test.cpp
   embedding/workloads.cpp
   support/files.cpp
   support/kokkos_events.cpp
-  support/main.cpp
-  support/traps.cpp)
+  support/main.cpp)
+add_executable(psammos-tests ${shared_sources} support/traps.cpp)
+set_source_files_properties(${shared_sources} PROPERTIES UNITY_GROUP shared)
 target_include_directories(psammos-tests PRIVATE . ${PROJECT_SOURCE_DIR})
 target_link_libraries(psammos-tests PRIVATE psammos_driver_support Catch2::Catch2)
 psammos_configure_target(psammos-tests)
@@ -23,6 +24,7 @@ function(add_tests module)
   target_link_libraries(psammos-tests PRIVATE psammos::${module})
   if(PSAMMOS_ENABLE_MPI)
     target_sources(psammos-tests PRIVATE ranks/${module}_test.cpp)
+    set_source_files_properties(ranks/${module}_test.cpp PROPERTIES UNITY_GROUP ${module})
   endif()
 endfunction()
 
@@ -101,10 +103,13 @@ endif()
 
 if(PSAMMOS_ENABLE_AUGMENT AND PSAMMOS_ENABLE_MD_REDUCE)
   target_sources(psammos-tests PRIVATE bindings/c_test.cpp)
+  set_source_files_properties(bindings/c_test.cpp PROPERTIES UNITY_GROUP shared)
   target_link_libraries(psammos-tests PRIVATE psammos::c)
 endif()
 if(PSAMMOS_ENABLE_GRID AND PSAMMOS_ENABLE_AUGMENT AND PSAMMOS_ENABLE_MD_REDUCE)
-  target_sources(psammos-tests PRIVATE drivers/output_test.cpp properties/invariance_test.cpp)
+  set(across_modules drivers/output_test.cpp properties/invariance_test.cpp)
+  target_sources(psammos-tests PRIVATE ${across_modules})
+  set_source_files_properties(${across_modules} PROPERTIES UNITY_GROUP shared)
 endif()
 if(TARGET psammos::fortran AND CMAKE_Fortran_COMPILER_ID STREQUAL GNU)
   add_test(NAME "the Fortran module matches the C header"

@@ -26,8 +26,9 @@ install_packages() {
   done
   [ ${#missing[@]} -gt 0 ] || return 0
   say "installing ${missing[*]}"
-  quietly "$deps/apt.log" as_root apt-get update
-  quietly "$deps/apt.log" as_root env DEBIAN_FRONTEND=noninteractive \
+  # Scripts that run side by side take turns, where apt itself would give up.
+  quietly "$deps/apt.log" as_root flock "$deps" apt-get update
+  quietly "$deps/apt.log" as_root flock "$deps" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y --no-install-recommends "${missing[@]}"
 }
 
