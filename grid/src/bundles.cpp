@@ -1,6 +1,5 @@
 #include "bundles.hpp"
 
-#include <algorithm>
 #include <bit>
 #include <psammos/core/sort.hpp>
 
@@ -17,8 +16,9 @@ constexpr int shapes = (max_pair_degree + 1) * size_classes;
 constexpr int group_count = 4 * shapes;
 
 /// At slot 2 piece + direction: the members of the bundle that starts there, or 0. The directions
-/// share all steps but the cuts, since a short list's time goes into launches.
+/// share each launch, since those are most of a short list's time.
 using MemberCounts = DeviceArray<std::uint8_t>;
+using RulesByDirection = Kokkos::Array<BundleRules, 2>;
 
 KOKKOS_FUNCTION Box joined(const Box& a, const Box& b) {
   return {a[X].joined(b[X]), a[Y].joined(b[Y]), a[Z].joined(b[Z])};
@@ -30,9 +30,12 @@ KOKKOS_FUNCTION Index3 extent_of(const Box& box) {
 
 /// Finds the cheapest cuts of a stretch by dynamic programming, from its end to its start. Each
 /// vector lane follows one of the places where a bundle that starts at the current piece can end,
-/// so Lanes must be at least the width.
-template <int Lanes, bool Skew>
+/// so there must be as many lanes as the width.
+template <bool Skew>
 struct ChooseCuts {
+  static constexpr int few_lanes = 8;
+
+  template <int Lanes>
   struct Ends {
     int low[3][Lanes];
     int high[3][Lanes];
@@ -42,18 +45,30 @@ struct ChooseCuts {
   };
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
-    Ends& ends = *static_cast<Ends*>(team.team_shmem().get_shmem(sizeof(Ends)));
-    const int first = team.league_rank() * stretch;
+    const int direction = team.league_rank() % 2;
+    int width = 0;
+    for (int d = 0; d <= max_pair_degree; ++d)
+      width = larger(width, by_direction[direction].width[d]);
+    // A GPU gains nothing from fewer lanes.
+    if (!on_gpu && width <= few_lanes) return cut<few_lanes>(team, direction);
+    cut<max_width>(team, direction);
+  }
+
+  template <int Lanes>
+  KOKKOS_FUNCTION void cut(const Team& team, int direction) const {
+    auto& ends = *static_cast<Ends<Lanes>*>(team.team_shmem().get_shmem(sizeof(Ends<Lanes>)));
+    const BundleRules& rules = by_direction[direction];
+    const int first = team.league_rank() / 2 * stretch;
     const int size = smaller(stretch, int(pieces.size()) - first);
-    const auto slot = [&](int i) -> std::uint8_t& {
-      return counts(2 * (first + i) + int(direction));
-    };
+    const auto slot = [&](int i) -> std::uint8_t& { return counts(2 * (first + i) + direction); };
     unsigned cost = 0;
     for (int i = size - 1, family_end = size; i >= 0; --i) {
       const Piece* piece = &pieces(first + i);
+      prefetch(&pieces(first + larger(i - 16, 0)).window);
+      prefetch(&pieces(first + larger(i - 16, 0)).level);
       if (i + 1 < size && !same_family(piece[0], piece[1])) family_end = i + 1;
       const int most = smaller(rules.width[piece->degree], family_end - i);
-      const unsigned best = cheapest(team, ends, *piece, i, most, cost);
+      const unsigned best = cheapest(team, ends, rules, *piece, i, most, cost);
       cost = best / max_width;
       Kokkos::single(Kokkos::PerThread(team), [&] {
         ends.best_count[i] = std::uint8_t(max_width - best % max_width);
@@ -66,8 +81,10 @@ struct ChooseCuts {
   }
 
   /// The least of cost max_width + (max_width - count), over bundles of up to `most` pieces.
-  KOKKOS_FUNCTION unsigned cheapest(const Team& team, Ends& ends, const Piece& piece, int index,
-                                    int most, unsigned cost_after) const {
+  template <int Lanes>
+  KOKKOS_FUNCTION unsigned cheapest(const Team& team, Ends<Lanes>& ends, const BundleRules& rules,
+                                    const Piece& piece, int index, int most,
+                                    unsigned cost_after) const {
     const Box window = piece.window;
     const Matrix3 metric = levels(piece.level).metric;
     const double exponent = piece.exponent;
@@ -111,40 +128,25 @@ struct ChooseCuts {
 
   DeviceArray<const Piece> pieces;
   DeviceArray<const LevelGeometry> levels;
-  BundleRules rules;
-  Direction direction;
+  RulesByDirection by_direction;
   int stretch;
   MemberCounts counts;
 };
 
-template <int Lanes, bool Skew>
-void launch_cuts(const ExecutionSpace& space, const Multigrid& multigrid,
-                 const DeviceArray<const Piece>& pieces, const BundleRules& rules,
-                 Direction direction, const MemberCounts& counts) {
-  using Kernel = ChooseCuts<Lanes, Skew>;
+template <bool Skew>
+void choose_cuts(const ExecutionSpace& space, const Multigrid& multigrid,
+                 const DeviceArray<const Piece>& pieces, const RulesByDirection& rules,
+                 const MemberCounts& counts) {
+  using Kernel = ChooseCuts<Skew>;
   const auto size = std::int64_t(pieces.size());
   // A GPU team takes a microsecond for each piece, which shows when there are few teams.
   const int stretch =
       on_gpu ? int(clamped<std::int64_t>(size / 4096 * max_width, max_width, longest_stretch))
              : longest_stretch;
-  Teams policy(space, int(divide_up<std::int64_t>(size, stretch)), 1, on_gpu ? Lanes : 1);
-  policy.set_scratch_size(0, Kokkos::PerTeam(sizeof(typename Kernel::Ends)));
+  Teams policy(space, 2 * int(divide_up<std::int64_t>(size, stretch)), 1, on_gpu ? max_width : 1);
+  policy.set_scratch_size(0, Kokkos::PerTeam(sizeof(typename Kernel::template Ends<max_width>)));
   Kokkos::parallel_for("psammos::grid::choose_cuts", policy,
-                       Kernel{pieces, multigrid.device_levels, rules, direction, stretch, counts});
-}
-
-void choose_cuts(const ExecutionSpace& space, const Multigrid& multigrid,
-                 const DeviceArray<const Piece>& pieces, const BundleRules& rules,
-                 Direction direction, const MemberCounts& counts) {
-  // A GPU gains nothing from fewer lanes.
-  constexpr int few_lanes = on_gpu ? max_width : 8;
-  const bool narrow = std::all_of(rules.width.data(), rules.width.data() + rules.width.size(),
-                                  [](int width) { return width <= few_lanes; });
-  const auto with_few =
-      multigrid.skew ? launch_cuts<few_lanes, true> : launch_cuts<few_lanes, false>;
-  const auto with_all =
-      multigrid.skew ? launch_cuts<max_width, true> : launch_cuts<max_width, false>;
-  (narrow ? with_few : with_all)(space, multigrid, pieces, rules, direction, counts);
+                       Kernel{pieces, multigrid.device_levels, rules, stretch, counts});
 }
 
 DeviceArray<const int> find_starts(const Workshop& space, const MemberCounts& counts) {
@@ -156,8 +158,7 @@ DeviceArray<const int> find_starts(const Workshop& space, const MemberCounts& co
 /// Also finds each bundle's group.
 DeviceArray<Bundle> enclose(const Workshop& space, const DeviceArray<const Piece>& pieces,
                             const MemberCounts& counts, const DeviceArray<const int>& starts,
-                            const Kokkos::Array<BundleRules, 2>& rules,
-                            const DeviceArray<SortKey>& group_keys) {
+                            const RulesByDirection& rules, const DeviceArray<SortKey>& group_keys) {
   auto bundles = allocate<Bundle>(space, "psammos::grid::bundles", starts.size());
   Kokkos::parallel_for(
       "psammos::grid::enclose_bundles", Range(space, 0, std::int64_t(starts.size())),
@@ -184,9 +185,10 @@ BundleList::BundleList(const Workshop& space, const Multigrid& multigrid,
                        const DeviceArray<const Piece>& pieces, const BundleRules& collocate,
                        const BundleRules& integrate) {
   if (pieces.size() == 0) return;
-  const Kokkos::Array<BundleRules, 2> rules{collocate, integrate};
+  const RulesByDirection rules{collocate, integrate};
   const auto counts = allocate<std::uint8_t>(space, "psammos::grid::members", 2 * pieces.size());
-  for (int d = 0; d < 2; ++d) choose_cuts(space, multigrid, pieces, rules[d], Direction(d), counts);
+  (multigrid.skew ? choose_cuts<true> : choose_cuts<false>)(space, multigrid, pieces, rules,
+                                                            counts);
   const auto slots = find_starts(space, counts);
   auto keys = allocate<SortKey>(space, "psammos::grid::group_keys", slots.size());
   const auto unsorted = enclose(space, pieces, counts, slots, rules, keys);

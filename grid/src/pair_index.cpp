@@ -149,18 +149,24 @@ void make_pairs(const Workshop& space, const TaskList& list, const SortedTasks& 
   const auto levels = multigrid.device_levels;
   const auto blocks = index.blocks;
   const BasisTables basis = index.basis;
+  // Kokkos would send a functor with all of both through constant memory, and wait for that.
+  const auto tasks = sorted.tasks;
+  const auto order = sorted.order;
+  const auto first_tasks = found.first_tasks;
+  const auto product_counts = found.product_counts;
+  const auto first_elements = found.elements;
   Kokkos::parallel_for(
       "psammos::grid::make_pairs", Range(space, 0, std::int64_t(pairs.size())),
       KOKKOS_LAMBDA(std::int64_t p) {
-        const Task& first = sorted.tasks(sorted.order(found.first_tasks(p)));
+        const Task& first = tasks(order(first_tasks(p)));
         const Pair pair{first.block,
                         blocks(first.block).kind_a.first_set + first.set_a,
                         blocks(first.block).kind_b.first_set + first.set_b,
                         first.primitive_a,
                         first.primitive_b,
                         first_products(p),
-                        found.product_counts(p),
-                        found.elements(p)};
+                        product_counts(p),
+                        first_elements(p)};
         pairs(p) = pair;
         const SetEntry& set_a = basis.sets(pair.set_a);
         const SetEntry& set_b = basis.sets(pair.set_b);
@@ -171,9 +177,9 @@ void make_pairs(const Workshop& space, const TaskList& list, const SortedTasks& 
             std::int64_t{smaller(a.rank, b.rank)} * basis.distinct_exponents +
             larger(a.rank, b.rank);
         for (int i = 0; i < pair.product_count; ++i) {
-          const int t = found.first_tasks(p) + i;
-          prefetch_ahead(sorted.tasks, sorted.order, t);
-          const Task& task = sorted.tasks(sorted.order(t));
+          const int t = first_tasks(p) + i;
+          prefetch_ahead(tasks, order, t);
+          const Task& task = tasks(order(t));
           const Vector3 centre =
               add(positions(task.atom_a), task.separation, b.exponent / exponent);
           images(pair.first_product + i) = {task.separation, task.level};
