@@ -64,6 +64,7 @@ struct ChooseCuts {
     unsigned cost = 0;
     for (int i = size - 1, family_end = size; i >= 0; --i) {
       const Piece* piece = &pieces(first + i);
+      // A CPU would not look far enough ahead on a walk this short.
       prefetch(&pieces(first + larger(i - 16, 0)).window);
       prefetch(&pieces(first + larger(i - 16, 0)).level);
       if (i + 1 < size && !same_family(piece[0], piece[1])) family_end = i + 1;
