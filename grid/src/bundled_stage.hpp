@@ -15,6 +15,8 @@ struct BundleWork {
   const LevelGeometry* levels;
   const PaddedLevel* padded_levels;
   double* grids;
+  bool* marks;
+  const double* const* original_grids;
   std::int64_t copy_size;
   int copies;
   Polynomials polynomials;
@@ -113,7 +115,7 @@ class BundledStage : public GridStage {
     for (const BundleGroup& group : list_.groups) {
       if (group.direction != direction || group.is_apart != (part == Part::apart)) continue;
       work.push_back({group, group.pair_degree + polynomials.extra_degree, pieces_.data(),
-                      multigrid_.device_levels.data(), grids.levels(), grids.values(),
+                      multigrid_.device_levels.data(), grids.levels(), grids.values(), grids.marks(), grids.originals(),
                       grids.copy_size(), grids.copies(), polynomials});
     }
     return work;

@@ -68,6 +68,7 @@ struct FoldRow {
       for (int copy = 0; copy < copies; ++copy) {
         for (int z = row / points[Y]; z < layout.padded[Z]; z += points[Z]) {
           for (int y = row % points[Y]; y < layout.padded[Y]; y += points[Y]) {
+            if (!take_mark(layout, copy, y, z)) continue;
             double* from = padded + copy * copy_size + layout.padded_row(y, z);
             for (int start = 0; start < layout.padded[X]; start += points[X])
               body(from + std::int64_t{start} * layout.interleave, layout.padded[X] - start);
@@ -95,7 +96,16 @@ struct FoldRow {
     });
   }
 
+  KOKKOS_FUNCTION bool take_mark(const Layout& layout, int copy, int y, int z) const {
+    if (on_gpu || marks == nullptr) return true;
+    bool& mark = marks_at(marks, copy * copy_size + layout.level.start)[z * layout.padded[Y] + y];
+    if (!mark) return false;
+    mark = false;
+    return true;
+  }
+
   double* padded;
+  bool* marks;
   int copies;
   std::int64_t copy_size;
 };
@@ -167,21 +177,33 @@ PaddedGrids::PaddedGrids(const Workshop& space, const Multigrid& multigrid, cons
 
 void PaddedGrids::fill_from(const ExecutionSpace& space, std::size_t first, std::size_t end,
                             const ConstGrids& grids) {
+  if (padding_.is_none()) {
+    originals_.resize(levels_.size());
+    for (auto l = first; l < end; ++l) originals_[l] = grids[l].data();
+    return;
+  }
   reserve(Workshop(space, recycler_), "psammos::grid::padded_grids", values_, copy_size_);
   for_each_row(space, levels_, padding_, first, end, grids, PadRow{values()});
 }
 
 void PaddedGrids::fill_with_zeros(const ExecutionSpace& space) {
-  reserve(Workshop(space, recycler_), "psammos::grid::padded_grids", values_,
-          copies() * copy_size_);
-  if (on_gpu || folded_levels_ != levels_.size()) zero(space, values(), copies() * copy_size_);
+  if (on_gpu || folded_levels_ != levels_.size()) {
+    const Workshop shop(space, recycler_);
+    const std::int64_t size = copies() * copy_size_;
+    reserve(shop, "psammos::grid::padded_grids", values_, size);
+    zero(space, values(), size);
+    if (padding_.marks_rows) {
+      reserve(shop, "psammos::grid::row_marks", marks_, size / pack_size);
+      Kokkos::deep_copy(space, marks_, false);
+    }
+  }
   folded_levels_ = 0;
 }
 
 void PaddedGrids::fold_into(const ExecutionSpace& space, std::size_t first, std::size_t end,
                             const Grids& grids) {
   for_each_row(space, levels_, padding_, first, end, grids,
-               FoldRow{values(), copies(), copy_size_});
+               FoldRow{values(), marks(), copies(), copy_size_});
   folded_levels_ += end - first;
 }
 

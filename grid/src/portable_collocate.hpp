@@ -54,6 +54,7 @@ class PortableCollocate {
                        block, stride, lowest_bit(block)};
       first_[axis] = wrap(bundle.origin[axis], grid_.points[axis]);
     }
+    if constexpr (!on_gpu) mark_rows();
     fill_tables<Skew>(team, work, bundle, tables_, scratch.next);
     if (Skew) cross_ = CrossTables(team, scratch, work, bundle);
     synchronise(team);
@@ -90,6 +91,11 @@ class PortableCollocate {
     return divide_up(bundle_.extent[axis], multiple(axis));
   }
 
+  /// The grid index of a point of the bundle.
+  KOKKOS_FORCEINLINE_FUNCTION int wrapped(int axis, int point) const {
+    return wrap_forward(first_[axis] + point, grid_.points[axis]);
+  }
+
   template <class Body>
   KOKKOS_FORCEINLINE_FUNCTION static void for_each(Members members, const Body& body) {
     for (; members != 0; members &= members - 1) body(lowest_bit(members));
@@ -106,6 +112,19 @@ class PortableCollocate {
         masks_[axis][tile] = members;
       }
     });
+  }
+
+  KOKKOS_FUNCTION void mark_rows() const {
+    bool* marks = marks_at(work_.marks, values_ - work_.grids);
+    const std::int64_t rows = grid_.plane / grid_.row;
+    for (int z = 0; z < bundle_.extent[Z]; z += tile_depth) {
+      for (int y = 0; y < bundle_.extent[Y]; y += tile_length) {
+        bool* corner = marks + wrapped(Z, z) * rows + wrapped(Y, y);
+        for (int p = 0; p < tile_depth; ++p) {
+          for (int r = 0; r < tile_length; ++r) corner[p * rows + r] = true;
+        }
+      }
+    }
   }
 
   template <class Degree>
@@ -218,9 +237,8 @@ class PortableCollocate {
     constexpr Fixed<tile_length - 1> last_row;
     const std::int64_t row_stride = grid_.row;
     const std::int64_t plane_stride = grid_.plane;
-    double* corner = values_ + wrap_forward(first_[Z] + at[Z], grid_.points[Z]) * plane_stride +
-                     wrap_forward(first_[Y] + at[Y], grid_.points[Y]) * row_stride +
-                     wrap_forward(first_[X] + at[X], grid_.points[X]);
+    double* corner = values_ + wrapped(Z, at[Z]) * plane_stride + wrapped(Y, at[Y]) * row_stride +
+                     wrapped(X, at[X]);
     // The products take longer than a CPU looks ahead. The strip before has brought the other line.
     for_up_to(last_plane(), [&](int p) PSAMMOS_INLINE_LAMBDA {
       for_up_to(last_row, [&](int r) PSAMMOS_INLINE_LAMBDA {

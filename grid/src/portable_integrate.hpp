@@ -14,6 +14,9 @@ class PortableIntegrate {
   static constexpr int width = row_width;
   /// Of a tile.
   static constexpr int most_columns = 8;
+  /// How far past the end of a row the kernel reads. Where tiles can end with the row at little
+  /// cost, they do, and the grids need no padded copy.
+  static constexpr int overrun = on_gpu || Skew ? larger(pack_size, most_columns) - 1 : 0;
 
   KOKKOS_FUNCTION static int scratch_size(const BundleWork& work, int threads) {
     const int sum = work.group.extent_sum;
@@ -29,7 +32,7 @@ class PortableIntegrate {
         work_(work),
         bundle_(bundle),
         grid_(work.padded_levels[bundle.level]),
-        values_(grids + grid_.start),
+        values_(overrun > 0 ? grids + grid_.start : work.original_grids[bundle.level]),
         first_x_(wrap(bundle.origin[X], grid_.points[X])),
         first_y_(wrap(bundle.origin[Y], grid_.points[Y])),
         member_(rank_in(team) % row_threads * pack_size),
@@ -119,9 +122,10 @@ class PortableIntegrate {
     // The sums, their factors and a grid value fill the registers.
     constexpr int most = smaller(int{most_columns}, (vector_registers - Depth - 1) / Depth);
     for (int x = 0, length = 0; x < bundle_.extent[X]; x += length) {
-      length = even_part<most>(bundle_.extent[X] - x);
-      const double* corner =
-          stages ? staged_ + x : values + wrap_forward(first_x_ + x, grid_.points[X]);
+      const int column = wrap_forward(first_x_ + x, grid_.points[X]);
+      const int left = bundle_.extent[X] - x;
+      length = even_part<most>(overrun > 0 ? left : smaller(left, grid_.points[X] - column));
+      const double* corner = stages ? staged_ + x : values + column;
       with_fixed<1, most>(length, [&](auto fixed_length) PSAMMOS_INLINE_LAMBDA {
         this->sum_tile(fixed_length, depth, corner, x, z, power);
       });

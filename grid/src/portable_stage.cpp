@@ -60,7 +60,7 @@ void launch(const ExecutionSpace& space, const BundleWork& work, std::size_t scr
   if (!on_gpu) wait_for(space);
 }
 
-KernelNeeds needs_of(Direction direction, const ExecutionSpace& space) {
+KernelNeeds needs_of(Direction direction, const ExecutionSpace& space, bool skew) {
   const bool collocates = direction == Direction::collocate;
   KernelNeeds needs{};
   for (int degree = 0; degree <= max_pair_degree; ++degree) {
@@ -71,18 +71,19 @@ KernelNeeds needs_of(Direction direction, const ExecutionSpace& space) {
   }
   needs.rules.overhead = 1000;
   needs.rules.size_step = on_gpu ? least_size_step : 3 * max_extent;
-  needs.padding =
-      collocates
-          ? Padding{{pack_size - 1, tile_length - 1, tile_depth - 1}, 1, host_threads(space)}
-          : Padding{{larger(pack_size, PortableIntegrate<false>::most_columns) - 1, 0, 0}, 1, 1};
+  const int overrun = skew ? PortableIntegrate<true>::overrun : PortableIntegrate<false>::overrun;
+  needs.padding = collocates ? Padding{.beyond = {pack_size - 1, tile_length - 1, tile_depth - 1},
+                                       .copies = host_threads(space),
+                                       .marks_rows = !on_gpu}
+                             : Padding{.beyond = {overrun, 0, 0}};
   return needs;
 }
 
 class PortableStage final : public BundledStage {
  public:
   PortableStage(const Workshop& space, const Products& products, std::size_t scratch_bytes)
-      : BundledStage(space, products, needs_of(Direction::collocate, space),
-                     needs_of(Direction::integrate, space)),
+      : BundledStage(space, products, needs_of(Direction::collocate, space, products.multigrid.skew),
+                     needs_of(Direction::integrate, space, products.multigrid.skew)),
         scratch_bytes_(scratch_bytes) {}
 
  private:
