@@ -46,7 +46,8 @@ void run_pairs(const ExecutionSpace& space, const PairIndex& index, const PairAr
 
 /// A bound on what PairWork takes from its arena, for any operator.
 constexpr std::int64_t pair_workspace_size(int l_a, int l_b) {
-  return 2 * (monomials_up_to(l_a) * monomials_up_to(l_b) + monomials_up_to(l_b + 2) +
+  const int spread = on_gpu ? 0 : monomials_up_to(l_a + 2) * monomials_up_to(l_b + 2);
+  return 2 * (monomials_up_to(l_a) * monomials_up_to(l_b) + spread + monomials_up_to(l_b + 2) +
               monomials_up_to(l_a + l_b + max_extra_degree) +
               3 * shells_per_side * (shells_per_side + 2));
 }
@@ -57,6 +58,9 @@ class PairWork {
   static constexpr bool uses_density = Job != PairJob::matrix;
   static constexpr bool uses_moments = Job != PairJob::coefficients;
   static constexpr bool finds_forces = Job == PairJob::matrix_and_forces;
+  /// Where its loops are not unrolled, a CPU works on tables [term of a][term of b] in place of the
+  /// polynomial and the moments. The inner loops then vectorise, and find no monomial's index.
+  static constexpr bool spreads = !on_gpu && std::is_same_v<LA, int>;
 
  public:
   KOKKOS_FORCEINLINE_FUNCTION PairWork(const PairArguments& arguments, int index, LA l_a, LB l_b,
@@ -135,19 +139,56 @@ class PairWork {
     auto moments = arena.take(length_of(moment_degree));
     Vector3 slope_b = origin;
     if constexpr (uses_moments) load(stored, moment_degree, image.level, prefactor, moments);
-    op_.for_each(alpha_, [&](double weight, const auto& on_a,
-                             const auto& on_b) PSAMMOS_INLINE_LAMBDA {
-      Arena term_arena = arena;
-      const ShellExpansion<LA, std::decay_t<decltype(on_a)>> a(term_arena, l_a_, on_a, alpha_,
-                                                               shifts.a);
-      const ShellExpansion<LB, std::decay_t<decltype(on_b)>> b(term_arena, l_b_, on_b, beta_,
-                                                               shifts.b);
-      for_shell(set_a_.l_min, l_a_, [&](auto i, auto j, auto k) PSAMMOS_INLINE_LAMBDA {
-        do_row(term_arena, weight, a, b, i, j, k, density, polynomial, moments, matrix, slope_b);
-      });
-    });
+    op_.for_each(
+        alpha_, [&](double weight, const auto& on_a, const auto& on_b) PSAMMOS_INLINE_LAMBDA {
+          Arena term_arena = arena;
+          const ShellExpansion<LA, std::decay_t<decltype(on_a)>> a(term_arena, l_a_, on_a, alpha_,
+                                                                   shifts.a);
+          const ShellExpansion<LB, std::decay_t<decltype(on_b)>> b(term_arena, l_b_, on_b, beta_,
+                                                                   shifts.b);
+          const auto do_rows = [&](auto& sums, const auto& integrals) PSAMMOS_INLINE_LAMBDA {
+            for_shell(set_a_.l_min, l_a_, [&](auto i, auto j, auto k) PSAMMOS_INLINE_LAMBDA {
+              do_row(term_arena, weight, a, b, i, j, k, density, sums, integrals, matrix, slope_b);
+            });
+          };
+          with_tables(term_arena, a.degree(), b.degree(), polynomial, moments, do_rows);
+        });
     if constexpr (!uses_moments) store(polynomial, degree, image.level, prefactor, stored);
     if constexpr (finds_forces) add_forces(degree, polynomial, moments, slope_b, shifts, forces);
+  }
+
+  /// Calls body(term, index of its product with monomial (i, j, k)) for the terms up to `degree`.
+  template <class Degree, class Body>
+  KOKKOS_FORCEINLINE_FUNCTION static void for_multiples(int i, int j, int k, Degree degree,
+                                                        const Body& body) {
+    for_monomials_up_to(degree, [&](int x, int y, int z) PSAMMOS_INLINE_LAMBDA {
+      body(monomial_index(x, y, z), monomial_index(i + x, j + y, k + z));
+    });
+  }
+
+  /// Calls body(polynomial, moments), or with their spread tables.
+  template <class DegreeA, class DegreeB, class Polynomial, class Moments, class Body>
+  KOKKOS_FORCEINLINE_FUNCTION static void with_tables(Arena& arena, DegreeA degree_a,
+                                                      DegreeB degree_b, Polynomial& polynomial,
+                                                      const Moments& moments, const Body& body) {
+    if constexpr (spreads) {
+      const int size = length_of(degree_a) * length_of(degree_b);
+      auto sums = arena.take(uses_density ? size : 0);
+      auto integrals = arena.take(uses_moments ? size : 0);
+      const auto for_entries = [&](const auto& move) PSAMMOS_INLINE_LAMBDA {
+        for_monomials_up_to(degree_a, [&](int i, int j, int k) PSAMMOS_INLINE_LAMBDA {
+          const int row = monomial_index(i, j, k) * length_of(degree_b);
+          for_multiples(i, j, k, degree_b, [&](int term, int whole) PSAMMOS_INLINE_LAMBDA {
+            move(row + term, whole);
+          });
+        });
+      };
+      if (uses_moments) for_entries([&](int at, int whole) { integrals[at] = moments[whole]; });
+      body(sums, integrals);
+      if (uses_density) for_entries([&](int at, int whole) { polynomial[whole] += sums[at]; });
+    } else {
+      body(polynomial, moments);
+    }
   }
 
   /// Monomial (i, j, k) of a with all of b. `slope_b` gathers the integrals of the density with
@@ -176,12 +217,17 @@ class PairWork {
     }
     a.for_terms(i, j, k, [&](int ax, int ay, int az, double term_factor) PSAMMOS_INLINE_LAMBDA {
       const double factor = weight * term_factor;
-      for_monomials_up_to(b.degree(), [&](int x, int y, int z) PSAMMOS_INLINE_LAMBDA {
-        const int term = monomial_index(x, y, z);
-        const int whole = monomial_index(ax + x, ay + y, az + z);
+      const auto add_term = [&](int term, int whole) PSAMMOS_INLINE_LAMBDA {
         if (uses_density) polynomial[whole] += factor * partner[term];
         if (uses_moments) moments_of_a[term] += factor * moments[whole];
-      });
+      };
+      if constexpr (spreads) {
+        const int terms = length_of(b.degree());
+        const int first = monomial_index(ax, ay, az) * terms;
+        for (int term = 0; term < terms; ++term) add_term(term, first + term);
+      } else {
+        for_multiples(ax, ay, az, b.degree(), add_term);
+      }
     });
     if constexpr (uses_moments) {
       for_terms_of_b([&](int element, int term, double factor)
