@@ -115,8 +115,9 @@ class BundledStage : public GridStage {
     for (const BundleGroup& group : list_.groups) {
       if (group.direction != direction || group.is_apart != (part == Part::apart)) continue;
       work.push_back({group, group.pair_degree + polynomials.extra_degree, pieces_.data(),
-                      multigrid_.device_levels.data(), grids.levels(), grids.values(), grids.marks(), grids.originals(),
-                      grids.copy_size(), grids.copies(), polynomials});
+                      multigrid_.device_levels.data(), grids.levels(), grids.values(),
+                      grids.marks(), grids.originals(), grids.copy_size(), grids.copies(),
+                      polynomials});
     }
     return work;
   }

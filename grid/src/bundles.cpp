@@ -65,8 +65,9 @@ struct ChooseCuts {
     for (int i = size - 1, family_end = size; i >= 0; --i) {
       const Piece* piece = &pieces(first + i);
       // A CPU would not look far enough ahead on a walk this short.
-      prefetch(&pieces(first + larger(i - 16, 0)).window);
-      prefetch(&pieces(first + larger(i - 16, 0)).level);
+      const Piece& ahead = pieces(first + larger(i - prefetch_distance, 0));
+      prefetch(&ahead.window);
+      prefetch(&ahead.level);
       if (i + 1 < size && !same_family(piece[0], piece[1])) family_end = i + 1;
       const int most = smaller(rules.width[piece->degree], family_end - i);
       const unsigned best = cheapest(team, ends, rules, *piece, i, most, cost);

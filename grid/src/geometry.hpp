@@ -91,9 +91,7 @@ struct LevelGeometry {
     // Taken from what is left of the position, the fraction is free of the rounding of `steps`.
     const Vector3 fraction = step.fractional(add(position, step.cartesian(whole), -1));
     const auto local = [&](int axis) PSAMMOS_INLINE_LAMBDA {
-      const int period = shape.points[axis];
-      const auto index = int((std::int64_t(whole[axis]) - shape.shift[axis]) % period);
-      return index < 0 ? index + period : index;
+      return wrap(std::int64_t(whole[axis]) - shape.shift[axis], shape.points[axis]);
     };
     return {{local(X), local(Y), local(Z)}, fraction};
   }

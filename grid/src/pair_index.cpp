@@ -11,20 +11,17 @@ namespace {
 constexpr int most_images = on_gpu ? 8 : 128;
 constexpr int image_classes = on_gpu ? most_images : 1;
 
-KOKKOS_FUNCTION int elements_in_class(int own_class) {
-  const int l_a = own_class % shells_per_side;
-  return monomials_up_to(l_a) * monomials_up_to(own_class / shells_per_side - l_a);
-}
-
 struct SortedTasks {
-  KOKKOS_FUNCTION bool starts_pair(int t) const {
-    return keys(t) != skipped && (t % most_images == 0 || keys(t) != keys(t - 1));
+  KOKKOS_FUNCTION bool joins_previous(int t) const {
+    return t % most_images != 0 && keys(t) == keys(t - 1);
   }
+
+  KOKKOS_FUNCTION bool starts_pair(int t) const { return keys(t) != skipped && !joins_previous(t); }
 
   /// Of the pair that starts at `first`.
   KOKKOS_FUNCTION int product_count(int first) const {
     int end = first + 1;
-    while (end < int(keys.size()) && end % most_images != 0 && keys(end) == keys(first)) ++end;
+    while (end < int(keys.size()) && joins_previous(end)) ++end;
     return end - first;
   }
 

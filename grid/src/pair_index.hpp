@@ -45,6 +45,12 @@ KOKKOS_INLINE_FUNCTION constexpr int pair_class(int l_a, int l_b) {
   return (l_a + l_b) * shells_per_side + l_a;
 }
 
+/// Of a pair's matrix over monomials.
+KOKKOS_INLINE_FUNCTION constexpr int elements_in_class(int own_class) {
+  const int l_a = own_class % shells_per_side;
+  return monomials_up_to(l_a) * monomials_up_to(own_class / shells_per_side - l_a);
+}
+
 struct PairIndex {
   PairIndex(const Workshop& space, const TaskList& list, const std::vector<Block>& layouts,
             const Multigrid& multigrid);

@@ -82,7 +82,8 @@ KernelNeeds needs_of(Direction direction, const ExecutionSpace& space, bool skew
 class PortableStage final : public BundledStage {
  public:
   PortableStage(const Workshop& space, const Products& products, std::size_t scratch_bytes)
-      : BundledStage(space, products, needs_of(Direction::collocate, space, products.multigrid.skew),
+      : BundledStage(space, products,
+                     needs_of(Direction::collocate, space, products.multigrid.skew),
                      needs_of(Direction::integrate, space, products.multigrid.skew)),
         scratch_bytes_(scratch_bytes) {}
 

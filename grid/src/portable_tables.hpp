@@ -245,7 +245,7 @@ class CrossTables {
 };
 
 /// The doubles in a CPU's cache line.
-inline constexpr int line_size = 8;
+inline constexpr int line_size = cache_line_bytes / sizeof(double);
 
 /// For `bits` other than 0.
 KOKKOS_FORCEINLINE_FUNCTION int lowest_bit(std::uint32_t bits) {

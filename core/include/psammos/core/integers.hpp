@@ -3,6 +3,7 @@
 
 #include <Kokkos_Macros.hpp>
 #include <initializer_list>
+#include <type_traits>
 
 namespace psammos {
 
@@ -33,8 +34,10 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr T round_up(T a, T multiple) {
 }
 
 /// The periodic image of `index` in [0, period).
-KOKKOS_FORCEINLINE_FUNCTION constexpr int wrap(int index, int period) {
-  const int remainder = index % period;
+template <class Index>
+KOKKOS_FORCEINLINE_FUNCTION constexpr int wrap(Index index, int period) {
+  static_assert(std::is_signed_v<Index>);
+  const auto remainder = int(index % period);
   return remainder < 0 ? remainder + period : remainder;
 }
 

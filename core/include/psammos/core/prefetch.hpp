@@ -5,6 +5,10 @@
 
 namespace psammos {
 
+inline constexpr int cache_line_bytes = 64;
+/// The turns of a short loop that hide a CPU's wait for memory.
+inline constexpr int prefetch_distance = 16;
+
 /// Any address will do.
 KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) {
 #if !PSAMMOS_ON_GPU
@@ -16,11 +20,9 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) 
 template <class T, class Index>
 KOKKOS_FORCEINLINE_FUNCTION void prefetch_ahead(const DeviceArray<T>& items,
                                                 const DeviceArray<Index>& order, std::int64_t i) {
-  constexpr int distance = 16;
-  constexpr std::size_t line = 64;
-  if (on_gpu || i + distance >= std::int64_t(order.size())) return;
-  const auto* item = reinterpret_cast<const char*>(&items(order(i + distance)));
-  for (std::size_t byte = 0; byte < sizeof(T); byte += line) prefetch(item + byte);
+  if (on_gpu || i + prefetch_distance >= std::int64_t(order.size())) return;
+  const auto* item = reinterpret_cast<const char*>(&items(order(i + prefetch_distance)));
+  for (std::size_t byte = 0; byte < sizeof(T); byte += cache_line_bytes) prefetch(item + byte);
   prefetch(item + sizeof(T) - 1);
 }
 
