@@ -26,6 +26,6 @@ if(PSAMMOS_ON_GPU)
   target_sources(psammos_planewave PRIVATE src/dense_eigen_gpu.cpp src/fft_gpu.cpp)
 else()
   target_sources(psammos_planewave PRIVATE src/dense_eigen_host.cpp src/factored_projectors.cpp
-                 src/fft_host.cpp)
+                 src/fft_host.cpp src/packed_local.cpp)
 endif()
 target_link_libraries(psammos_planewave PUBLIC psammos::core PRIVATE ${psammos_numerics})

@@ -29,7 +29,10 @@ LocalPotential<Policy>::LocalPotential(const ExecutionSpace& space, const Placem
           "options.tuned: this psammos was built without PSAMMOS_ENABLE_TUNED_KERNELS");
 #endif
   tuned_ = stage_ != nullptr;
-  if (!tuned_) stage_ = detail::make_portable_local<Policy>(space, placement, options);
+#if !PSAMMOS_ON_GPU
+  stage_ = detail::make_packed_local<Policy>(space, placement, options);
+#endif
+  if (!stage_) stage_ = detail::make_portable_local<Policy>(space, placement, options);
 }
 
 template <class Policy>

@@ -1,4 +1,4 @@
-// The interface of the portable and the tuned local potential, and how both move bands.
+// The interface of the local potential's stages, and how they move bands.
 #pragma once
 
 #include "budget.hpp"
@@ -102,6 +102,13 @@ template <class Policy>
 std::unique_ptr<LocalStage<Policy>> make_portable_local(const ExecutionSpace& space,
                                                         const Placement& placement,
                                                         const Options& options);
+
+/// For a CPU. Null if a length has too large a prime factor, if the budget is too small, or if the
+/// build has no wide vectors.
+template <class Policy>
+std::unique_ptr<LocalStage<Policy>> make_packed_local(const ExecutionSpace& space,
+                                                      const Placement& placement,
+                                                      const Options& options);
 
 /// Null if the kernels cannot transform this grid.
 template <class Policy>

@@ -3,10 +3,26 @@
 // three kernels do that through a slab of the occupied columns.
 #pragma once
 
+#include "../src/lines.hpp"
 #include "../src/local_stage.hpp"
-#include "lines.hpp"
 
 namespace psammos::planewave::detail::tuned {
+
+/// Calls use(i, load(i)) for i below `size`, with several loads under way before the first use.
+template <class Machine, int Depth, class Load, class Use>
+PSAMMOS_LANE_FUNCTION void for_loaded(int size, const Load& load, const Use& use) {
+  const int step = Machine::team_size();
+  for (int start = Machine::thread(); start < size; start += Depth * step) {
+    decltype(load(0)) loaded[Depth];
+    PSAMMOS_UNROLL
+    for (int d = 0; d < Depth; ++d) loaded[d] = load(smaller(start + d * step, size - 1));
+    PSAMMOS_UNROLL
+    for (int d = 0; d < Depth; ++d) {
+      if (start + d * step < size) use(start + d * step, loaded[d]);
+    }
+  }
+  Machine::sync_team();
+}
 
 /// In double precision, kernels for radices up to this need fewer registers, so more threads hide
 /// each other's waits. Single precision has those threads with any radix.

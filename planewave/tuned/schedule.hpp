@@ -1,68 +1,11 @@
-// Chooses the radices of each axis, and the shape of each kernel's teams.
+// Chooses the shape of each kernel's teams.
 #pragma once
 
 #include <algorithm>
-#include <numeric>
 
 #include "kernels.hpp"
 
 namespace psammos::planewave::detail::tuned {
-
-using Radices = std::vector<int>;
-
-/// `count` rising factors from `least` on, with the smallest sum; empty if there are none.
-inline Radices factors_of(int length, int count, int least = 1) {
-  if (count == 1) return least <= length && length <= max_radix ? Radices{length} : Radices{};
-  Radices best;
-  for (int factor = least; factor <= max_radix; ++factor) {
-    Radices rest =
-        length % factor == 0 ? factors_of(length / factor, count - 1, factor) : Radices{};
-    if (rest.empty()) continue;
-    rest.insert(rest.begin(), factor);
-    if (best.empty() ||
-        std::reduce(rest.begin(), rest.end()) < std::reduce(best.begin(), best.end()))
-      best = rest;
-  }
-  return best;
-}
-
-/// The fewest stages, since each is a trip through scratch memory; empty if the length has none.
-inline Radices radices_of(int length) {
-  Radices radices;
-  for (int count = 2; count <= max_stages && radices.empty(); ++count)
-    radices = factors_of(length, count);
-  return radices;
-}
-
-/// Appends the plan's rotations, and leaves its pointer to them unset.
-template <class Real>
-LinePlan<Real> plan_line(int length, std::vector<Complex<Real>>& rotations) {
-  LinePlan<Real> plan{length, 0, {}, nullptr};
-  int span = length;
-  for (const int radix : radices_of(length)) {
-    span /= radix;
-    plan.stages[plan.stage_count++] = {radix, Divisor(span), length / radix, int(rotations.size())};
-    const auto append = [&](int offset, int k) {
-      rotations.emplace_back(Real(cosine_of_turn(offset * k, radix * span)),
-                             Real(sine_of_turn(offset * k, radix * span)));
-    };
-    const int count = span * (radix - 1);
-    for (int i = 0; i < count; ++i) append(i / (radix - 1), 1 + i % (radix - 1));
-    for (int i = 0; i < count && plan.stage_count == 1; ++i) append(i % span, 1 + i / span);
-  }
-  return plan;
-}
-
-/// The point in real space that the stages leave at this place of a line.
-template <class Real>
-KOKKOS_FUNCTION int point_at(const LinePlan<Real>& plan, int place) {
-  int point = 0;
-  for (int s = plan.stage_count - 1; s >= 0; --s) {
-    point = point * plan.stages[s].radix + place % plan.stages[s].radix;
-    place /= plan.stages[s].radix;
-  }
-  return point;
-}
 
 /// The variant of the kernels that takes a plan. Its radices rise.
 template <class Real>

@@ -1,7 +1,9 @@
-// The local potential and the density, portable and fused, against plain Fourier sums.
+// The local potential and the density, in all their versions, against plain Fourier sums.
 #include <algorithm>
 #include <catch2/catch_template_test_macros.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
 #include <numbers>
+#include <psammos/core/pack.hpp>
 
 #include "planewave/emulated_local.hpp"
 #include "planewave/model.hpp"
@@ -103,22 +105,33 @@ struct Case {
     });
   }
 
+  template <class Policy>
+  void check_stage(const std::unique_ptr<planewave::detail::LocalStage<Policy>>& stage) const {
+    compare<Policy>([&](const auto& v, const auto& t, const auto& w, const auto& in,
+                        const auto& out, const auto& sums) {
+      stage->set_potential({}, v.data(), 1 / double(v.size()));
+      stage->apply({}, {placement.gamma_only, in, out, t.data(), nullptr});
+      stage->add_density({}, {placement.gamma_only, in, {}, nullptr, w.data()}, 0.25, sums.data());
+    });
+  }
+
+  /// A CPU prefers its packed transforms to the library's, so these need a check of their own.
+  template <class Policy>
+  void check_untuned(Options options = {}) const {
+    options.tuned = false;
+    check<Policy>(options);
+    if (!on_gpu)
+      check_stage(planewave::detail::make_portable_local<Policy>({}, placement, options));
+  }
+
   /// On the GPU, or else on an emulated one in double precision.
   template <class Policy>
   void check_fused([[maybe_unused]] Options options) const {
 #if PSAMMOS_ENABLE_TUNED_KERNELS
     check<Policy>(options);
 #elif !PSAMMOS_ON_GPU
-    if constexpr (std::is_same_v<Policy, DoublePrecision>) {
-      compare<Policy>([&](const auto& v, const auto& t, const auto& w, const auto& in,
-                          const auto& out, const auto& sums) {
-        const auto stage = make_emulated_local(placement, options);
-        stage->set_potential({}, v.data(), 1 / double(v.size()));
-        stage->apply({}, {placement.gamma_only, in, out, t.data(), nullptr});
-        stage->add_density({}, {placement.gamma_only, in, {}, nullptr, w.data()}, 0.25,
-                           sums.data());
-      });
-    }
+    if constexpr (std::is_same_v<Policy, DoublePrecision>)
+      check_stage(make_emulated_local(placement, options));
 #endif
   }
 
@@ -139,7 +152,7 @@ TEMPLATE_TEST_CASE("the local potential and the density follow their sums",
   const bool gamma_only = GENERATE(false, true);
   for (const Case& each : {Case({12, 15, 14}, gamma_only, 5), Case({8, 6, 7}, gamma_only, 2, 2),
                            Case({1, 9, 2}, gamma_only, 1, 1.5), Case({4, 4, 4}, gamma_only, 0)}) {
-    each.check<TestType>({.tuned = false});
+    each.check_untuned<TestType>();
     each.check_fused<TestType>({});
   }
 }
@@ -147,7 +160,8 @@ TEMPLATE_TEST_CASE("the local potential and the density follow their sums",
 TEMPLATE_TEST_CASE("small budgets change nothing in the local potential",
                    "[planewave][local][sanitizer]", MixedPrecision, DoublePrecision) {
   const Case each({30, 28, 18}, GENERATE(false, true), 9);
-  each.check<TestType>({.tuned = false, .workspace_bytes = 300 << 10});
+  for (const std::size_t kilobytes : {300, 360, 420})
+    each.check_untuned<TestType>({.workspace_bytes = kilobytes << 10});
   each.check_fused<TestType>({.workspace_bytes = 600 << 10, .scratch_bytes = 3 << 10});
   each.check_fused<TestType>({.workspace_bytes = 300 << 10});
 }
@@ -184,15 +198,39 @@ TEMPLATE_LIST_TEST_CASE("the fused kernels take every length", "[planewave][loca
       if (on_gpu) each.check_fused<TestType>({.scratch_bytes = 64 << 10});
       if (std::is_same_v<TestType, DoublePrecision> &&
           (on_gpu ? count / 3 % 3 == axis : length < 12))
-        each.check<TestType>({.tuned = false});
+        each.check_untuned<TestType>();
     }
   }
 }
 
+#if !PSAMMOS_ON_GPU
+TEMPLATE_TEST_CASE("a CPU takes every length", "[planewave][local][lengths]", SinglePrecision,
+                   DoublePrecision) {
+  // All radices in each stage, three and four stages, and primes that go to the library.
+  const int length =
+      GENERATE(range(1, 27), 45, 49, 61, 64, 81, 100, 121, 144, 169, 196, 225, 256, 270, 875, 1375);
+  for (int axis = 0; axis < 3; ++axis) {
+    Index3 grid{4, 5, 3};
+    grid[axis] = length;
+    Case(grid, (length + axis) % 2 == 0, 3, 0.8).check<TestType>({});
+  }
+}
+
+TEST_CASE("a CPU with wide vectors packs its transforms", "[planewave][local]") {
+  const auto packs = [](const Index3& grid, const Options& options = {}) {
+    return planewave::detail::make_packed_local<DoublePrecision>({}, {grid, {0}}, options) !=
+           nullptr;
+  };
+  CHECK(packs({72, 77, 512}) == (pack_size >= 4));
+  CHECK_FALSE(packs({72, 68, 72}));
+  CHECK_FALSE(packs({72, 72, 72}, {.workspace_bytes = 1 << 20}));
+}
+#endif
+
 TEMPLATE_TEST_CASE("the fused kernels take planes that do not fit on the chip",
                    "[planewave][local]", SinglePrecision, DoublePrecision) {
   const Case each(on_gpu ? Index3{360, 243, 4} : Index3{125, 96, 2}, GENERATE(false, true), 2);
-  each.check<TestType>({.tuned = false});
+  each.check_untuned<TestType>();
   each.check_fused<TestType>({});
   each.check_fused<TestType>({.scratch_bytes = 64 << 10});
 }

@@ -1,11 +1,12 @@
-// Short transforms in registers, unrolled at compile time.
+// Short transforms in registers, unrolled at compile time. A value is a complex number, or a pack
+// of them.
 #pragma once
 
 #include <psammos/core/matrix_tile.hpp>
 #include <psammos/core/unroll.hpp>
 #include <psammos/planewave/columns.hpp>
 
-namespace psammos::planewave::detail::tuned {
+namespace psammos::planewave::detail {
 
 inline constexpr int max_radix = 16;
 
@@ -27,15 +28,15 @@ KOKKOS_INLINE_FUNCTION constexpr double sine_of_turn(int k, int n) {
 }
 
 /// value exp(2 pi i K / N)
-template <int K, int N, class Real>
-PSAMMOS_LANE_FUNCTION Complex<Real> rotated(const Complex<Real>& value) {
+template <int K, int N, class Value>
+PSAMMOS_LANE_FUNCTION Value rotated(const Value& value) {
+  using Real = Value::value_type;
   constexpr Real c = Real(cosine_of_turn(K, N));
   constexpr Real s = Real(sine_of_turn(K, N));
   if constexpr (2 * K % N == 0) {
     return c > 0 ? value : -value;
   } else if constexpr (4 * K % N == 0) {
-    return s > 0 ? Complex<Real>(-value.imag(), value.real())
-                 : Complex<Real>(value.imag(), -value.real());
+    return s > 0 ? Value(-value.imag(), value.real()) : Value(value.imag(), -value.real());
   } else {
     return value * Complex<Real>(c, s);
   }
@@ -61,24 +62,25 @@ KOKKOS_INLINE_FUNCTION constexpr int with_remainders(int mod_p, int p, int mod_q
   return mod_q;
 }
 
-template <int Sign, int N, class Real>
-PSAMMOS_LANE_FUNCTION void dft(Complex<Real> (&v)[N]);
+template <int Sign, int N, class Value>
+PSAMMOS_LANE_FUNCTION void dft(Value (&v)[N]);
 
 /// Points j and N - j share their cosine and sine.
-template <int Sign, int N, class Real>
-PSAMMOS_LANE_FUNCTION void dft_of_odd_prime(Complex<Real> (&v)[N]) {
+template <int Sign, int N, class Value>
+PSAMMOS_LANE_FUNCTION void dft_of_odd_prime(Value (&v)[N]) {
+  using Real = Value::value_type;
   constexpr Fixed<N / 2 - 1> last;
-  Complex<Real> sums[N / 2];
-  Complex<Real> differences[N / 2];
-  const Complex<Real> first = v[0];
+  Value sums[N / 2];
+  Value differences[N / 2];
+  const Value first = v[0];
   for_up_to(last, [&](int j) PSAMMOS_INLINE_LAMBDA {
     sums[j] = v[j + 1] + v[N - 1 - j];
     differences[j] = v[j + 1] - v[N - 1 - j];
     v[0] += sums[j];
   });
   for_up_to(last, [&](auto k) PSAMMOS_INLINE_LAMBDA {
-    Complex<Real> even = first;
-    Complex<Real> odd;
+    Value even = first;
+    Value odd{};
     for_up_to(last, [&](auto j) PSAMMOS_INLINE_LAMBDA {
       constexpr int turn = (decltype(j){} + 1) * (decltype(k){} + 1);
       constexpr Real c = Real(cosine_of_turn(turn, N));
@@ -92,12 +94,12 @@ PSAMMOS_LANE_FUNCTION void dft_of_odd_prime(Complex<Real> (&v)[N]) {
 }
 
 /// Coprime parts need no rotations between them, if the points are taken in the right order.
-template <int Sign, int P, int Q, class Real>
-PSAMMOS_LANE_FUNCTION void dft_in_parts(Complex<Real> (&v)[P * Q]) {
+template <int Sign, int P, int Q, class Value>
+PSAMMOS_LANE_FUNCTION void dft_in_parts(Value (&v)[P * Q]) {
   constexpr bool coprime = Q % least_factor(P) != 0;
-  Complex<Real> between[P][Q];
+  Value between[P][Q];
   for_up_to(Fixed<Q - 1>{}, [&](auto b) PSAMMOS_INLINE_LAMBDA {
-    Complex<Real> part[P];
+    Value part[P];
     for_up_to(Fixed<P - 1>{}, [&](int a) PSAMMOS_INLINE_LAMBDA {
       part[a] = v[(Q * a + (coprime ? P : 1) * b) % (P * Q)];
     });
@@ -119,10 +121,10 @@ PSAMMOS_LANE_FUNCTION void dft_in_parts(Complex<Real> (&v)[P * Q]) {
 }
 
 /// v[k] = sum of v[j] exp(Sign 2 pi i j k / N)
-template <int Sign, int N, class Real>
-PSAMMOS_LANE_FUNCTION void dft([[maybe_unused]] Complex<Real> (&v)[N]) {
+template <int Sign, int N, class Value>
+PSAMMOS_LANE_FUNCTION void dft([[maybe_unused]] Value (&v)[N]) {
   if constexpr (N == 2) {
-    const Complex<Real> difference = v[0] - v[1];
+    const Value difference = v[0] - v[1];
     v[0] += v[1];
     v[1] = difference;
   } else if constexpr (N > 2 && least_factor(N) == N) {
@@ -132,4 +134,4 @@ PSAMMOS_LANE_FUNCTION void dft([[maybe_unused]] Complex<Real> (&v)[N]) {
   }
 }
 
-}  // namespace psammos::planewave::detail::tuned
+}  // namespace psammos::planewave::detail

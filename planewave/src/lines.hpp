@@ -1,73 +1,21 @@
-// A team transforms lines of any length in scratch memory, in stages of short transforms. The
+// A team, or a CPU thread, transforms lines of any length in stages of short transforms. The
 // radices are chosen at run time, so one kernel serves all lengths. Real space stays in
 // digit-reversed order: the potential is permuted once instead.
 #pragma once
 
-#include <psammos/core/integers.hpp>
+#include "line_plan.hpp"
 
-#include "dft.hpp"
-
-namespace psammos::planewave::detail::tuned {
-
-/// Divides small non-negative numbers without an integer division.
-struct Divisor {
-  Divisor() = default;
-  KOKKOS_FUNCTION explicit Divisor(int divisor) : value(divisor), inverse(1.0F / float(divisor)) {}
-
-  KOKKOS_FORCEINLINE_FUNCTION int into(int dividend) const {
-    return int((float(dividend) + 0.5F) * inverse);
-  }
-
-  int value;
-  float inverse;
-};
-
-struct Stage {
-  int radix;
-  /// The distance between the points of one short transform.
-  Divisor span;
-  /// Short transforms per line.
-  int count;
-  /// Where the stage's rotations start: [offset within the span][output - 1]. Those of a first
-  /// stage are followed by their transpose, for lanes that lie along the lines.
-  int first_rotation;
-};
-
-inline constexpr int max_stages = 4;
-
-template <class Real>
-struct LinePlan {
-  int length;
-  /// At least two.
-  int stage_count;
-  Stage stages[max_stages];
-  const Complex<Real>* rotations;
-};
+namespace psammos::planewave::detail {
 
 /// Which way neighbouring lanes lie. Only the first stage can run along the lines.
 enum class Lanes { across, along };
 
-/// Calls use(i, load(i)) for i below `size`, with several loads under way before the first use.
-template <class Machine, int Depth, class Load, class Use>
-PSAMMOS_LANE_FUNCTION void for_loaded(int size, const Load& load, const Use& use) {
-  const int step = Machine::team_size();
-  for (int start = Machine::thread(); start < size; start += Depth * step) {
-    decltype(load(0)) loaded[Depth];
-    PSAMMOS_UNROLL
-    for (int d = 0; d < Depth; ++d) loaded[d] = load(smaller(start + d * step, size - 1));
-    PSAMMOS_UNROLL
-    for (int d = 0; d < Depth; ++d) {
-      if (start + d * step < size) use(start + d * step, loaded[d]);
-    }
-  }
-  Machine::sync_team();
-}
+/// In place of a machine: one thread with one line, which it walks without dividing.
+struct OneLine {};
 
 /// For plans with no radix above `Top`. Stages end with a barrier.
-template <class Machine, class Real, int Top>
+template <class Machine, class Real, int Top, class Value = Complex<Real>>
 struct Lines {
-  using Value = Complex<Real>;
-
   PSAMMOS_LANE_FUNCTION Value& at(int line, int point) const {
     return buffer[point * pitch + line];
   }
@@ -135,6 +83,20 @@ struct Lines {
   /// Calls body(Fixed<radix - 1>, line, first point, offset within the span).
   template <Lanes Order, class Body>
   PSAMMOS_LANE_FUNCTION void for_each_short(const Stage& stage, const Body& body) const {
+    if constexpr (std::is_same_v<Machine, OneLine>) {
+      with_fixed<0, Top - 1>(stage.radix - 1, [&](auto last) PSAMMOS_INLINE_LAMBDA {
+        const int span = stage.span.value;
+        for (int block = 0; block < plan.length; block += span * (last + 1)) {
+          for (int offset = 0; offset < span; ++offset) body(last, 0, block + offset, offset);
+        }
+      });
+    } else {
+      share_out<Order>(stage, body);
+    }
+  }
+
+  template <Lanes Order, class Body>
+  PSAMMOS_LANE_FUNCTION void share_out(const Stage& stage, const Body& body) const {
     const int jobs = lines.value * stage.count;
     with_fixed<0, Top - 1>(stage.radix - 1, [&](auto last) PSAMMOS_INLINE_LAMBDA {
       for (int job = Machine::thread(); job < jobs; job += Machine::team_size()) {
@@ -158,7 +120,7 @@ struct Lines {
     const int span = stage.span.value;
     if (span == 1) return;
     const bool along = Order == Lanes::along;
-    const Value* first =
+    const Complex<Real>* first =
         plan.rotations + stage.first_rotation + (along ? span * last + offset : offset * last);
     for_up_to(last - Fixed<1>{},
               [&](int k) PSAMMOS_INLINE_LAMBDA { body(k + 1, first[along ? k * span : k]); });
@@ -189,7 +151,7 @@ struct Lines {
       for_up_to(last, [&](int a) PSAMMOS_INLINE_LAMBDA { v[a] = load(line, first + a * span); });
       dft<1>(v);
       this->template for_rotations<Order>(stage, last, offset,
-                                          [&](int k, const Value& rotation)
+                                          [&](int k, const Complex<Real>& rotation)
                                               PSAMMOS_INLINE_LAMBDA { v[k] *= rotation; });
       for_up_to(last, [&](int k) PSAMMOS_INLINE_LAMBDA { at(line, first + k * span) = v[k]; });
     });
@@ -202,14 +164,14 @@ struct Lines {
                                      int offset) PSAMMOS_INLINE_LAMBDA {
       Value v[decltype(last){} + 1];
       for_up_to(last, [&](int k) PSAMMOS_INLINE_LAMBDA { v[k] = at(line, first + k * span); });
-      this->template for_rotations<Order>(stage, last, offset,
-                                          [&](int k, const Value& rotation) PSAMMOS_INLINE_LAMBDA {
-                                            v[k] *= Kokkos::conj(rotation);
-                                          });
+      this->template for_rotations<Order>(
+          stage, last, offset, [&](int k, const Complex<Real>& rotation) PSAMMOS_INLINE_LAMBDA {
+            v[k] *= Kokkos::conj(rotation);
+          });
       dft<-1>(v);
       for_up_to(last, [&](int a) PSAMMOS_INLINE_LAMBDA { store(line, first + a * span, v[a]); });
     });
   }
 };
 
-}  // namespace psammos::planewave::detail::tuned
+}  // namespace psammos::planewave::detail
