@@ -12,16 +12,16 @@ class PackedLine {
  public:
   using Value = ComplexPack<Real>;
 
-  PackedLine(const LinePlan<Real>& plan, Value* buffer) : line_{plan, buffer, 1, Divisor(1)} {}
+  PackedLine(const LinePlan<Real>& plan, Value* buffer) : plan_(plan), buffer_(buffer) {}
 
   /// Toward real space, from stage `first` on, leaving out the last `spared` stages.
   [[gnu::noinline, gnu::flatten]] void forward(int first = 0, int spared = 0) const {
-    line().forward(first, line_.plan.stage_count - spared);
+    line().forward(first, plan_.stage_count - spared);
   }
 
   /// Undoes `forward`.
   [[gnu::noinline, gnu::flatten]] void backward(int first = 0, int spared = 0) const {
-    line().backward(first, line_.plan.stage_count - spared);
+    line().backward(first, plan_.stage_count - spared);
   }
 
   /// The first stage, from from[places[point]]. A negative place stands for zero.
@@ -49,11 +49,10 @@ class PackedLine {
   }
 
  private:
-  using Line = Lines<OneLine, Real, max_radix, Value>;
+  Lines<OneLine, Real, max_radix, Value> line() const { return {plan_, buffer_, 1, Divisor(1)}; }
 
-  Line line() const { return {line_.plan, line_.buffer, 1, Divisor(1)}; }
-
-  Line line_;
+  const LinePlan<Real>& plan_;
+  Value* buffer_;
 };
 
 }  // namespace psammos::planewave::detail
