@@ -81,6 +81,21 @@ struct BandWork {
   const Real* weights;
 };
 
+/// Calls body(job, worker) on the host: on all threads for a CPU, and one by one for a GPU.
+template <class Body>
+void for_each_job(const ExecutionSpace& space, std::int64_t jobs, int workers, const Body& body) {
+  const auto work = [&](std::int64_t worker) {
+    for (auto job = jobs * worker / workers; job < jobs * (worker + 1) / workers; ++job)
+      body(job, worker);
+  };
+#if PSAMMOS_ON_GPU
+  (void)space;
+  work(0);
+#else
+  Kokkos::parallel_for("psammos::planewave::pruned_transforms", Range(space, 0, workers), work);
+#endif
+}
+
 template <class Policy>
 class LocalStage {
  public:

@@ -85,7 +85,7 @@ class PackedLocal final : public LocalStage<Policy> {
     for (std::int64_t first = 0; first < work.transforms(); first += batch_) {
       const std::int64_t count = smaller(batch_, work.transforms() - first);
       make_sticks(space, work, first, count);
-      for_each_job(space, count, sizes_.layers, [&](std::int64_t t, int layer, Value* scratch) {
+      for_each_part(space, count, sizes_.layers, [&](std::int64_t t, int layer, Value* scratch) {
         Value* sticks = sticks_of(t, layer);
         for_each_row(sticks, layer, scratch, [&](const Line& line, Value* row, std::int64_t place) {
           line.multiply(potential + place);
@@ -109,12 +109,12 @@ class PackedLocal final : public LocalStage<Policy> {
     for (std::int64_t first = 0; first < work.transforms(); first += batch_) {
       const std::int64_t count = smaller(batch_, work.transforms() - first);
       make_sticks(space, work, first, count);
-      for_each_job(space, densities_, sizes_.layers,
-                   [&](std::int64_t copy, int layer, Value* scratch) {
-                     for (std::int64_t t = copy; t < count; t += densities_)
-                       add_squares(sticks_of(t, layer), layer, scratch, work.weights_of(first + t),
-                                   &sums_(copy * size));
-                   });
+      for_each_part(space, densities_, sizes_.layers,
+                    [&](std::int64_t copy, int layer, Value* scratch) {
+                      for (std::int64_t t = copy; t < count; t += densities_)
+                        add_squares(sticks_of(t, layer), layer, scratch, work.weights_of(first + t),
+                                    &sums_(copy * size));
+                    });
     }
     for_each_place(space, [&](std::int64_t place, int point) {
       Storage sum = 0;
@@ -134,22 +134,19 @@ class PackedLocal final : public LocalStage<Policy> {
   /// Calls body(transform, part, scratch). With a transform for each worker, each keeps to its own,
   /// whose sticks stay in its cache.
   template <class Body>
-  void for_each_job(const ExecutionSpace& space, std::int64_t transforms, int parts,
-                    const Body& body) const {
-    const std::int64_t jobs = transforms * parts;
-    Kokkos::parallel_for(
-        "psammos::planewave::packed_transforms", Range(space, 0, workers_),
-        [&](std::int64_t worker) {
-          for (auto job = jobs * worker / workers_; job < jobs * (worker + 1) / workers_; ++job)
-            body(job / parts, int(job % parts), &scratch_(worker * sizes_.scratch));
-        });
+  void for_each_part(const ExecutionSpace& space, std::int64_t transforms, int parts,
+                     const Body& body) const {
+    for_each_job(space, transforms * parts, int(workers_),
+                 [&](std::int64_t job, std::int64_t worker) {
+                   body(job / parts, int(job % parts), &scratch_(worker * sizes_.scratch));
+                 });
   }
 
   /// Calls body(place in [layer][y][x][lane], point of the grid). The stages permute each axis.
   template <class Body>
   void for_each_place(const ExecutionSpace& space, const Body& body) const {
     const Index3& grid = layout_.grid;
-    for_each_job(space, sizes_.layers, grid[1], [&](std::int64_t layer, int y, Value*) {
+    for_each_part(space, sizes_.layers, grid[1], [&](std::int64_t layer, int y, Value*) {
       const std::int64_t first = (layer * grid[1] + y) * grid[0] * lanes;
       for (int lane = 0; lane < lanes && layer * lanes + lane < grid[2]; ++lane) {
         const int row = (points_[2][layer * lanes + lane] * grid[1] + points_[1][y]) * grid[0];
@@ -180,7 +177,7 @@ class PackedLocal final : public LocalStage<Policy> {
 
   void make_sticks(const ExecutionSpace& space, const BandWork<Storage>& work, std::int64_t first,
                    std::int64_t count) const {
-    for_each_job(space, count, layout_.tiles, [&](std::int64_t t, int tile, Value* line) {
+    for_each_part(space, count, layout_.tiles, [&](std::int64_t t, int tile, Value* line) {
       std::fill_n(line, sizes_.layers * lanes, Value{});
       for_each_wave(work, first + t, tile, false, [&](const auto& row) {
         work.scatter(row, [&](int stick, int z, const Complex<Storage>& value) {
@@ -195,7 +192,7 @@ class PackedLocal final : public LocalStage<Policy> {
 
   void finish_sticks(const ExecutionSpace& space, const BandWork<Storage>& work, std::int64_t first,
                      std::int64_t count) const {
-    for_each_job(space, count, layout_.tiles, [&](std::int64_t t, int tile, Value* line) {
+    for_each_part(space, count, layout_.tiles, [&](std::int64_t t, int tile, Value* line) {
       for (int layer = 0; layer < sizes_.layers; ++layer)
         transpose(sticks_of(t, layer) + tile * lanes, line + layer * lanes);
       Line(along_[2], line).backward();
@@ -274,12 +271,12 @@ std::unique_ptr<LocalStage<Policy>> make_packed_local(const ExecutionSpace& spac
                                                       const Options& options) {
   // FFTW finds wider vectors at run time.
   if (pack_size < 4) return nullptr;
+  for (const int length : placement.grid) {
+    if (radices_of(length).empty()) return nullptr;
+  }
   using Stage = PackedLocal<Policy>;
   StickLayout layout(placement, Stage::lanes);
   if (typename Stage::Sizes(layout).bytes(1, 1, 1) > options.workspace_bytes) return nullptr;
-  for (const int length : layout.grid) {
-    if (radices_of(length).empty()) return nullptr;
-  }
   return std::make_unique<Stage>(space, std::move(layout), options.workspace_bytes);
 }
 

@@ -15,21 +15,6 @@ constexpr int tile_size = 16;
 /// The launches for one transform take a GPU about as long as the work on this many points.
 constexpr std::int64_t launch_points = 1 << 19;
 
-/// Calls body(job, worker) on the host: on all threads for a CPU, and one by one for a GPU.
-template <class Body>
-void for_each_job(const ExecutionSpace& space, std::int64_t jobs, int workers, const Body& body) {
-  const auto work = [&](std::int64_t worker) {
-    for (auto job = jobs * worker / workers; job < jobs * (worker + 1) / workers; ++job)
-      body(job, worker);
-  };
-#if PSAMMOS_ON_GPU
-  (void)space;
-  work(0);
-#else
-  Kokkos::parallel_for("psammos::planewave::pruned_transforms", Range(space, 0, workers), work);
-#endif
-}
-
 /// Within a job: a kernel on a GPU, and plain loops on a CPU.
 template <class Body>
 void for_each_point([[maybe_unused]] const ExecutionSpace& space, int fast, int slow,
