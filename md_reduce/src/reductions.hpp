@@ -92,7 +92,8 @@ struct CentreSums {
         inverse_masses != nullptr ? inverse_masses[group] : 1 / (mass > 0 ? mass : 1);
     Centre centre{{inverse * sums.values[0], inverse * sums.values[1], inverse * sums.values[2]},
                   mass};
-    if (!(mass > 0 && inverse > 0 && dot(centre.position, centre.position) + mass < HUGE_VAL)) {
+    // An ordered comparison would trap on a NaN, in whichever thread took the group.
+    if (!(mass > 0 && inverse > 0 && std::isfinite(dot(centre.position, centre.position) + mass))) {
       centre = {};
       *fault = group + 1;
     }

@@ -224,7 +224,6 @@ TEST_CASE("a bad group is named", "[md_reduce][errors]") {
   const auto cancelling = upload({}, "", Numbers{1, 1, 0.1, 0.2, -0.3, 1});
   groups.compute_gyration({}, {atoms.positions, cancelling, atoms.images, atoms.cell});
   CHECK_THAT(error_of([&] { groups.wait({}); }), ContainsSubstring("group 'tail' has no centre"));
-  const WithoutTraps without_traps;
   system.wrapped[9] = NAN;
   groups.compute_centres({}, system.atoms());
   CHECK_THAT(error_of([&] { groups.host_centres({}); }),
