@@ -56,11 +56,21 @@ bool replay_task_file(const std::string& name, grid::Kernels kernels) {
   const grid::Recording input{file.list, file.density, {file.grid}};
   // The expected values hold only on CP2K's spheres, which only the oracle has. The kernels are
   // then held to the oracle on their boxes.
-  Results on_spheres =
-      run_calls(input, {.kernels = grid::Kernels::oracle, .footprint = file.footprint}, file.op);
-  for (double& value : on_spheres.grids[0]) value *= file.scale;
+  const auto on_spheres = [&](grid::Footprint footprint) {
+    Results results =
+        run_calls(input, {.kernels = grid::Kernels::oracle, .footprint = footprint}, file.op);
+    for (double& value : results.grids[0]) value *= file.scale;
+    return results;
+  };
+  Results closest = on_spheres(file.footprint);
+  // A file does not say which of CP2K's two roundings made it.
+  if (file.footprint == grid::Footprint::rounded_sphere) {
+    Results widened = on_spheres(grid::Footprint::widened_sphere);
+    if (above_one(widened.grids[0], file.grid) < above_one(closest.grids[0], file.grid))
+      closest = std::move(widened);
+  }
   const bool as_expected =
-      agree("oracle against file", on_spheres, {{file.grid}, file.matrix, file.forces, file.virial},
+      agree("oracle against file", closest, {{file.grid}, file.matrix, file.forces, file.virial},
             above_one, 1e-12);
   return agree("kernels against oracle", run_calls(input, {.kernels = kernels}, file.op),
                run_calls(input, {.kernels = grid::Kernels::oracle}, file.op), above_one, 1e-12) &&

@@ -14,14 +14,15 @@ class Region {
  public:
   Region(const LevelGeometry& level, const Gaussian& gaussian, Footprint footprint)
       : level_(level), gaussian_(gaussian), footprint_(footprint), radius_(gaussian.radius) {
-    if (footprint == Footprint::rounded_sphere && gaussian.border_mask != 0) {
-      footprint_ = Footprint::sphere;
-    }
+    if (footprint != Footprint::box && gaussian.border_mask != 0) footprint_ = Footprint::sphere;
     Gaussian enclosing = gaussian;
-    if (footprint_ == Footprint::rounded_sphere) {
+    if (footprint_ == Footprint::rounded_sphere || footprint_ == Footprint::widened_sphere) {
       const auto [shortest, longest] =
           std::minmax({norm(level.step[X]), norm(level.step[Y]), norm(level.step[Z])});
-      radius_ = shortest * std::max(1.0, std::ceil(radius_ / shortest));
+      const double steps = radius_ / shortest;
+      radius_ =
+          shortest * (footprint_ == Footprint::rounded_sphere ? std::max(1.0, std::ceil(steps))
+                                                              : std::ceil(8 * steps + 4) / 8);
       enclosing.radius = radius_ + 2 * longest;
     }
     bounds_ = level.footprint(enclosing);
@@ -59,7 +60,11 @@ class Region {
     // The two points on either side of the centre count as distance zero.
     Vector3 steps{};
     for (int axis = 0; axis < 3; ++axis) {
-      const int beyond = point[axis] - gaussian_.centre.whole[axis];
+      const int whole = gaussian_.centre.whole[axis];
+      // A centre on a grid point pairs it with the next in space, whichever way the indices run.
+      const bool pairs_back =
+          level_.step[axis][axis] < 0 && gaussian_.centre.offset_of(axis, whole) == 0;
+      const int beyond = point[axis] - whole + (pairs_back ? 1 : 0);
       steps[axis] = beyond > 0 ? beyond - 1 : beyond;
     }
     return norm(level_.step.cartesian(steps)) <= radius_ * (1 + 1e-12);

@@ -49,6 +49,30 @@ TEST_CASE("all 35 operators follow their formulas", "[grid]") {
   for (const Operator op : all_operators()) check_against_formulas(input, op);
 }
 
+TEST_CASE("cell vectors may point along -x, -y and -z", "[grid]") {
+  const Recording input = random_input(converged(Cell::reversed, Domain::whole, 1, 2, 12));
+  for (const Operator op : {Operator::ab, Operator::dadb}) check_against_formulas(input, op);
+}
+
+TEST_CASE("the oracle's spheres hold the points that CP2K's rules give", "[grid]") {
+  TaskList list = random_input({.l_a = 0, .l_b = 0, .tasks = 1}).list;
+  list.levels.assign(2, {{12, 12, 12}, {12, 12, 12}, {}, {}, {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}});
+  list.positions.assign(list.positions.size(), {5.5, 5.5, 5.5});
+  list.tasks[0].separation = {};
+  list.tasks[0].radius = 1.05;
+  const auto points_in = [&](Footprint footprint) {
+    Recording input{list, {}, {}};
+    drivers::complete_inputs(input);
+    const Results results = run_calls(input, {.kernels = Kernels::oracle, .footprint = footprint});
+    return std::ranges::count_if(results.grids[list.tasks[0].level],
+                                 [](double value) { return value != 0; });
+  };
+  // Each octant has the lattice points within 0, 1.625 and 2 steps of the cell's corner.
+  CHECK(points_in(Footprint::sphere) == 8);
+  CHECK(points_in(Footprint::widened_sphere) == 8 * 7);
+  CHECK(points_in(Footprint::rounded_sphere) == 8 * 11);
+}
+
 TEST_CASE("shells up to l = 7 follow the formulas", "[grid]") {
   const Cell cell = GENERATE(Cell::orthorhombic, Cell::triclinic);
   const int l = GENERATE(range(0, max_angular_momentum + 1));

@@ -54,7 +54,7 @@ Recording strained(Recording input, int i, int j, double by) {
 }  // namespace
 
 TEST_CASE("forces and virial match finite differences", "[grid]") {
-  const Cell cell = GENERATE(Cell::orthorhombic, Cell::triclinic);
+  const Cell cell = GENERATE(Cell::orthorhombic, Cell::triclinic, Cell::reversed);
   const Operator op = GENERATE(Operator::ab, Operator::dadb);
   const auto l = GENERATE(std::array{1, 2}, std::array{4, 3});
   CAPTURE(int(cell), int(op), l[0]);

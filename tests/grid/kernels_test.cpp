@@ -116,8 +116,8 @@ void compare_both_ways(const Recipe& recipe, Emulation emulation = Emulation::on
 }  // namespace
 
 TEST_CASE("kernels match the oracle for every cell kind and domain", "[grid][kernels]") {
-  const Cell cell =
-      GENERATE(Cell::orthorhombic, Cell::triclinic, Cell::sixty_degrees, Cell::rotated);
+  const Cell cell = GENERATE(Cell::orthorhombic, Cell::triclinic, Cell::sixty_degrees,
+                             Cell::rotated, Cell::reversed);
   const Domain domain = GENERATE(Domain::whole, Domain::masked, Domain::slab);
   const std::uint64_t seed = 10 * int(cell) + int(domain);
   compare_both_ways({.cell = cell, .domain = domain, .tasks = 30, .seed = seed});

@@ -35,6 +35,8 @@ Matrix3 directions_of(Cell cell) {
       return {{{1, 0.05, -0.1}, {-0.3, 0.9, 0.08}, {0.2, 0.25, 1.1}}};
     case Cell::sixty_degrees:
       return {{{0, half, half}, {half, 0, half}, {half, half, 0}}};
+    case Cell::reversed:
+      return {{{-1, 0, 0}, {0, -0.9, 0}, {0, 0, -1.15}}};
     default:
       return {{{0.6, 0.8, 0}, {-0.8, 0.6, 0}, {0, 0, 1}}};
   }

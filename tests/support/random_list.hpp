@@ -6,7 +6,7 @@
 
 namespace psammos::test {
 
-enum class Cell { orthorhombic, triclinic, sixty_degrees, rotated };
+enum class Cell { orthorhombic, triclinic, sixty_degrees, rotated, reversed };
 
 enum class Domain {
   whole,

@@ -35,8 +35,11 @@ enum class Footprint {
   box,
   /// The points within the radius, as in CP2K's triclinic cells.
   sphere,
-  /// As in CP2K's orthorhombic cells: for a task with no mask, radius and distances are rounded.
+  /// As in CP2K's orthorhombic cells up to 2026: for a task with no mask, the radius is rounded up
+  /// to whole steps, and distances are from the grid cell that holds the centre.
   rounded_sphere,
+  /// The same from 2027 on: the radius gains half a step, and is rounded up to eighths of one.
+  widened_sphere,
 };
 
 struct Options {
