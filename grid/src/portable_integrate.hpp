@@ -38,6 +38,7 @@ class PortableIntegrate {
         member_(rank_in(team) % row_threads * pack_size),
         rows_(threads_in(team) / row_threads),
         row_(rank_in(team) / row_threads),
+        runs_(can_run(work, bundle)),
         plane_sums_(team, scratch, monomials_of(work.degree) * rows_),
         moments_(team, scratch, monomials_of(work.degree) * (work.degree + 1)) {
     zero_together(team, moments_.first - member_, scratch.next);
@@ -71,6 +72,19 @@ class PortableIntegrate {
   /// A GPU team has no room for its planes, so each member applies the cross factor itself.
   static constexpr bool stages = Skew && !on_gpu;
   static constexpr bool crosses = Skew && on_gpu;
+
+  /// An odd power of y needs no product: adding up the running sums of the power below weighs each
+  /// row by its distance from the last. That gives work to a core's adders, which lie idle beside
+  /// its multipliers. Intel's 512-bit units and GPUs have no such adders.
+  static constexpr bool may_run = vector_registers == 16;
+
+  /// A folded row stands for several distances.
+  KOKKOS_FUNCTION static bool can_run(const BundleWork& work, const Bundle& bundle) {
+    bool can = may_run && work.degree > 0;
+    for (int member = 0; can && member < bundle.count; ++member)
+      can = !work.pieces[bundle.first + member].is_folded(Y);
+    return can;
+  }
 
   /// Calls body(y, its row of the grid) for the bundle's rows, which start again at `first_row`
   /// where the grid ends.
@@ -109,31 +123,41 @@ class PortableIntegrate {
     for (int term = 0; term < monomials_of(degree); ++term)
       plane_sums_[term * rows_ + row_] = Pack{};
     for (int power = 0, depth = 0; power <= degree; power += depth) {
-      depth = even_part<tile_depth>(degree + 1 - power);
-      with_fixed<1, tile_depth>(depth, [&](auto fixed_depth) PSAMMOS_INLINE_LAMBDA {
-        this->sum_powers(fixed_depth, values, z, power);
-      });
+      const int left = degree + 1 - power;
+      if (may_run && runs_) {
+        depth = left == 3 ? 3 : 2;
+        with_fixed<2, 3>(depth, [&](auto fixed_depth) PSAMMOS_INLINE_LAMBDA {
+          this->sum_powers<may_run>(fixed_depth, values, z, power);
+        });
+      } else {
+        depth = even_part<tile_depth>(left);
+        with_fixed<1, tile_depth>(depth, [&](auto fixed_depth) PSAMMOS_INLINE_LAMBDA {
+          this->sum_powers<false>(fixed_depth, values, z, power);
+        });
+      }
     }
   }
 
-  template <int Depth>
+  template <bool Runs, int Depth>
   KOKKOS_FORCEINLINE_FUNCTION void sum_powers(Fixed<Depth> depth, const double* values, int z,
                                               int power) const {
     // The sums, their factors and a grid value fill the registers.
-    constexpr int most = smaller(int{most_columns}, (vector_registers - Depth - 1) / Depth);
+    constexpr int most =
+        smaller(int{most_columns}, (vector_registers - Depth + int{Runs} - 1) / Depth);
     for (int x = 0, length = 0; x < bundle_.extent[X]; x += length) {
       const int column = wrap_forward(first_x_ + x, grid_.points[X]);
       const int left = bundle_.extent[X] - x;
       length = even_part<most>(overrun > 0 ? left : smaller(left, grid_.points[X] - column));
       const double* corner = stages ? staged_ + x : values + column;
       with_fixed<1, most>(length, [&](auto fixed_length) PSAMMOS_INLINE_LAMBDA {
-        this->sum_tile(fixed_length, depth, corner, x, z, power);
+        this->sum_tile<Runs>(fixed_length, depth, corner, x, z, power);
       });
     }
   }
 
-  /// Length columns, and Depth powers of y from `power` on.
-  template <int Length, int Depth>
+  /// Length columns, and Depth powers of y from `power` on. If it Runs, the second is a running
+  /// sum.
+  template <bool Runs, int Length, int Depth>
   KOKKOS_FORCEINLINE_FUNCTION void sum_tile(Fixed<Length>, Fixed<Depth>, const double* corner,
                                             int x, int z, int power) const {
     constexpr Fixed<Length - 1> last_column;
@@ -150,13 +174,16 @@ class PortableIntegrate {
       if (!stages) prefetch(row + ahead);
       Pack powers[Depth];
       for_up_to(last_power, [&](int j) PSAMMOS_INLINE_LAMBDA {
+        if (Runs && j == 1) return;
         powers[j] = in_register(pack_at(factors + j * width));
         if (crosses) powers[j] *= cross_.yz(y, z);
       });
       for_up_to(last_column, [&](int c) PSAMMOS_INLINE_LAMBDA {
         const double value = crosses ? row[c] * cross_.xy(x + c, y) : row[c];
-        for_up_to(last_power,
-                  [&](int j) PSAMMOS_INLINE_LAMBDA { sums[j][c] += value * powers[j]; });
+        if constexpr (Runs) sums[1][c] += sums[0][c];
+        for_up_to(last_power, [&](int j) PSAMMOS_INLINE_LAMBDA {
+          if (!Runs || j != 1) sums[j][c] += value * powers[j];
+        });
       });
       factors += point_stride;
     };
@@ -199,6 +226,12 @@ class PortableIntegrate {
     });
   }
 
+  /// Moves the origin of a moment from the last row to the centre. `below` has one power of y less.
+  KOKKOS_FUNCTION double from_running_sum(const Piece& piece, double sum, double below) const {
+    const double last_row = piece.centre.offset_of(Y, bundle_.origin[Y] + bundle_.extent[Y] - 1);
+    return work_.levels[bundle_.level].unit[Y] * (last_row * below - sum);
+  }
+
   KOKKOS_FUNCTION void write_moments() const {
     const int degree = work_.degree;
     for (int lane = 0; lane < pack_size && member_ + lane < bundle_.count; ++lane) {
@@ -206,7 +239,13 @@ class PortableIntegrate {
       double* out = work_.polynomial_of(piece);
       for_own_terms(team_, degree, [&](int term, int i, int j) PSAMMOS_INLINE_LAMBDA {
         for (int k = 0; i + j + k <= degree; ++k) {
-          const double sum = moments_.first[(term * (degree + 1) + k) * width + lane];
+          const auto kept = [&](int of) PSAMMOS_INLINE_LAMBDA {
+            return moments_.first[(of * (degree + 1) + k) * width + lane];
+          };
+          const double sum =
+              may_run && runs_ && j % 2 != 0
+                  ? from_running_sum(piece, kept(term), kept(term - (degree + 2 - j)))
+                  : kept(term);
           double& moment = out[monomial_index(i, j, k)];
           if (piece.has_siblings) {
             Kokkos::atomic_add(&moment, sum);
@@ -229,6 +268,7 @@ class PortableIntegrate {
   int member_;
   int rows_;
   int row_;
+  bool runs_;
   RowPacks plane_sums_;
   RowPacks moments_;
   Triple<AxisTable> tables_{};
