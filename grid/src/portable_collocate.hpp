@@ -36,7 +36,8 @@ class PortableCollocate {
         values_(grids + grid_.start),
         weights_(team, scratch, bundle.count * monomials_of(work.degree)),
         terms_(team, scratch, kept_terms(bundle.count * (work.degree + 1))),
-        masks_(reinterpret_cast<Masks*>(scratch.take(masks_size))) {
+        masks_(reinterpret_cast<Masks*>(scratch.take(masks_size))),
+        running_(runs ? ~folded_along_y(work, bundle) : 0) {
     find_members();
     // The polynomials lie far apart, and can arrive while the tables are filled.
     for (int member = 0; !on_gpu && member < bundle.count; ++member) {
@@ -65,25 +66,27 @@ class PortableCollocate {
   }
 
  private:
-  /// One member's power of y, in each plane of a tile.
-  using Term = Pack[tile_depth];
-  static constexpr std::ptrdiff_t term_size = std::ptrdiff_t{tile_depth} * pack_size;
+  /// A running member has one term for each pair of powers of y: a line through the rows, with its
+  /// rise in the second's place. In a skew cell too few members share a tile for that to pay.
+  static constexpr bool runs = has_idle_adders && !Skew;
+  /// The planes of a tile. The rises take registers too.
+  static constexpr int depth = runs ? 2 : tile_depth;
 
-  /// One bit for each member of the bundle.
-  using Members = std::uint32_t;
-  static_assert(max_width <= 32);
-  /// Those that meet each tile along an axis.
+  /// One member's power of y, in each plane of a tile.
+  using Term = Pack[depth];
+  using Sums = Pack[depth][tile_length];
+  static constexpr std::ptrdiff_t term_size = std::ptrdiff_t{depth} * pack_size;
+
+  /// The members that meet each tile along an axis.
   using Masks = Members[max_extent / 2];
   static constexpr int masks_size = 3 * sizeof(Masks) / sizeof(double);
 
   /// The size of a tile. The tables are padded to whole tiles.
   KOKKOS_FUNCTION static constexpr int multiple(int axis) {
-    return axis == X ? row_width : axis == Z ? tile_depth : tile_length;
+    return axis == X ? row_width : axis == Z ? depth : tile_length;
   }
 
-  KOKKOS_FUNCTION static constexpr int kept_terms(int terms) {
-    return on_gpu ? 0 : terms * tile_depth;
-  }
+  KOKKOS_FUNCTION static constexpr int kept_terms(int terms) { return on_gpu ? 0 : terms * depth; }
 
   KOKKOS_FUNCTION int lane() const { return rank_in(team_) % row_threads; }
 
@@ -117,10 +120,10 @@ class PortableCollocate {
   KOKKOS_FUNCTION void mark_rows() const {
     bool* marks = marks_at(work_.marks, values_ - work_.grids);
     const std::int64_t rows = grid_.plane / grid_.row;
-    for (int z = 0; z < bundle_.extent[Z]; z += tile_depth) {
+    for (int z = 0; z < bundle_.extent[Z]; z += depth) {
       for (int y = 0; y < bundle_.extent[Y]; y += tile_length) {
         bool* corner = marks + wrapped(Z, z) * rows + wrapped(Y, y);
-        for (int p = 0; p < tile_depth; ++p) {
+        for (int p = 0; p < depth; ++p) {
           for (int r = 0; r < tile_length; ++r) corner[p * rows + r] = true;
         }
       }
@@ -138,8 +141,9 @@ class PortableCollocate {
         add_own_tiles(degree, members, x);
       } else {
         for (int layer = 0; layer < tiles(Z); ++layer) {
-          keep_terms(degree, members & masks_[Z][layer], layer * tile_depth);
-          add_kept_terms(members & masks_[Z][layer], x, layer * tile_depth);
+          keep_terms(degree, members & masks_[Z][layer], layer * depth);
+          add_kept_terms(std::conditional_t<runs, Degree, int>(degree), members & masks_[Z][layer],
+                         x, layer * depth);
         }
       }
       synchronise(team_);
@@ -166,7 +170,24 @@ class PortableCollocate {
           weights_[to++] = sum;
         });
       });
+      if (runs && (running_ >> member) % 2 != 0) start_running(degree, member);
     }
+  }
+
+  /// Turns each pair of powers into its line, at the first row of the member's first tile.
+  template <class Degree>
+  KOKKOS_FORCEINLINE_FUNCTION void start_running(Degree degree, int member) const {
+    const Piece& piece = work_.pieces[bundle_.first + member];
+    const int low = piece.window[Y].low;
+    const double rows = piece.centre.offset_of(Y, low - (low - bundle_.origin[Y]) % tile_length);
+    const double unit = work_.levels[bundle_.level].unit[Y];
+    int at = member * monomials_of(degree);
+    for_up_to(degree, [&](auto j) PSAMMOS_INLINE_LAMBDA {
+      for_up_to(degree - j, [&](int /*k*/) PSAMMOS_INLINE_LAMBDA {
+        if (j % 2 != 0) weights_[at - (degree + 2 - j)] += rows * (weights_[at] *= unit);
+        ++at;
+      });
+    });
   }
 
   /// Calls body(term, power of y).
@@ -195,10 +216,18 @@ class PortableCollocate {
     const int layers = tiles(Z);
     for (int tile = rank_in(team_) / row_threads; tile < layers * tiles(Y);
          tile += threads_in(team_) / row_threads) {
-      const Index3 at{x, tile / layers * tile_length, tile % layers * tile_depth};
-      add_tile(members & masks_[Y][tile / layers] & masks_[Z][tile % layers], at,
-               [&](int member, const auto& add)
-                   PSAMMOS_INLINE_LAMBDA { this->evaluate_along_z(degree, member, at[Z], add); });
+      const Index3 at{x, tile / layers * tile_length, tile % layers * depth};
+      const Members own = members & masks_[Y][tile / layers] & masks_[Z][tile % layers];
+      if (own == 0) continue;
+      add_tile(at, [&](Sums& sums, const double* table) PSAMMOS_INLINE_LAMBDA {
+        for_each(own, [&](int member) PSAMMOS_INLINE_LAMBDA {
+          this->evaluate_along_z(
+              degree, member, at[Z], [&](const Term& term, int j) PSAMMOS_INLINE_LAMBDA {
+                add_term(sums, term,
+                         table + std::ptrdiff_t{member * (degree + 1) + j} * tile_length);
+              });
+        });
+      });
     }
   }
 
@@ -215,25 +244,71 @@ class PortableCollocate {
     });
   }
 
-  /// The sums fill the registers, and g++ is slower if this is inlined or its powers are unrolled.
-  [[gnu::noinline]] KOKKOS_FUNCTION void add_kept_terms(Members members, int x, int z) const {
-    const std::ptrdiff_t powers = work_.degree + 1;
-    const Term* terms = reinterpret_cast<const Term*>(terms_.first);
+  /// The sums fill the registers, and g++ is slower if this is inlined or unrolls plain powers.
+  template <class Degree>
+  [[gnu::noinline]] KOKKOS_FUNCTION void add_kept_terms(Degree degree, Members members, int x,
+                                                        int z) const {
+    const std::ptrdiff_t powers = (runs ? degree : work_.degree) + 1;
+    Term* terms = reinterpret_cast<Term*>(terms_.first);
     const Members* masks = masks_[Y];
+    const Members running = runs ? running_ : 0;
     for (int tile = 0, end = tiles(Y); tile < end; ++tile) {
-      add_tile(members & masks[tile], {x, tile * tile_length, z},
-               [&](int member, const auto& add) PSAMMOS_INLINE_LAMBDA {
-                 std::ptrdiff_t j = 0;
-                 do add(terms[member * powers + j], j);
-                 while (++j < powers);
-               });
+      const Members own = members & masks[tile];
+      if (own == 0) continue;
+      add_tile({x, tile * tile_length, z}, [&](Sums& sums,
+                                               const double* table) PSAMMOS_INLINE_LAMBDA {
+        for_each(own & running, [&](int member) PSAMMOS_INLINE_LAMBDA {
+          for_up_to(degree, [&](int j) PSAMMOS_INLINE_LAMBDA {
+            const std::ptrdiff_t i = member * powers + j;
+            if (j % 2 != 0) return;
+            if (j == degree) return add_term(sums, terms[i], table + i * tile_length);
+            add_line(sums, terms[i], terms[i + 1], table + i * tile_length);
+          });
+        });
+        for_each(own & ~running, [&](int member) PSAMMOS_INLINE_LAMBDA {
+          std::ptrdiff_t j = 0;
+          do
+            add_term(sums, terms[member * powers + j], table + (member * powers + j) * tile_length);
+          while (++j < powers);
+        });
+      });
     }
   }
 
-  template <class ForTerms>
-  KOKKOS_FORCEINLINE_FUNCTION void add_tile(Members members, const Index3& at,
-                                            const ForTerms& for_terms) const {
-    if (members == 0) return;
+  KOKKOS_FORCEINLINE_FUNCTION static void add_term(Sums& sums, const Term& term,
+                                                   const double* factors) {
+    Term held;
+    for_up_to(last_plane(), [&](int p) PSAMMOS_INLINE_LAMBDA { held[p] = in_register(term[p]); });
+    for_points([&](int p, int r) PSAMMOS_INLINE_LAMBDA { sums[p][r] += held[p] * factors[r]; });
+  }
+
+  /// Leaves `line` at the first row of the next tile.
+  KOKKOS_FORCEINLINE_FUNCTION static void add_line(Sums& sums, Term& line, const Term& rise,
+                                                   const double* factors) {
+    Term held;
+    Term held_rise;
+    for_up_to(last_plane(), [&](int p) PSAMMOS_INLINE_LAMBDA {
+      held[p] = line[p];
+      held_rise[p] = in_register(rise[p]);
+    });
+    for_points([&](int p, int r) PSAMMOS_INLINE_LAMBDA {
+      sums[p][r] += held[p] * factors[r];
+      held[p] += held_rise[p];
+    });
+    for_up_to(last_plane(), [&](int p) PSAMMOS_INLINE_LAMBDA { line[p] = held[p]; });
+  }
+
+  /// Calls body(plane, row) over a tile, row by row.
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION static void for_points(const Body& body) {
+    for_up_to(Fixed<tile_length - 1>{}, [&](int r) PSAMMOS_INLINE_LAMBDA {
+      for_up_to(last_plane(), [&](int p) PSAMMOS_INLINE_LAMBDA { body(p, r); });
+    });
+  }
+
+  /// Calls add_members(sums, the tile's block of the y table).
+  template <class AddMembers>
+  KOKKOS_FORCEINLINE_FUNCTION void add_tile(const Index3& at, const AddMembers& add_members) const {
     constexpr Fixed<tile_length - 1> last_row;
     const std::int64_t row_stride = grid_.row;
     const std::int64_t plane_stride = grid_.plane;
@@ -245,21 +320,8 @@ class PortableCollocate {
         prefetch(corner + p * plane_stride + r * row_stride + pack_size - 1);
       });
     });
-    Pack sums[tile_depth][tile_length] = {};
-    const double* table = tables_[Y].at(0, 0, at[Y] / tile_length);
-    const std::ptrdiff_t powers = work_.degree + 1;
-    for_each(members, [&](int member) PSAMMOS_INLINE_LAMBDA {
-      for_terms(member, [&](const Term& term, std::ptrdiff_t j) PSAMMOS_INLINE_LAMBDA {
-        const double* factors = table + (member * powers + j) * tile_length;
-        Term held;
-        for_up_to(last_plane(),
-                  [&](int p) PSAMMOS_INLINE_LAMBDA { held[p] = in_register(term[p]); });
-        for_up_to(last_row, [&](int r) PSAMMOS_INLINE_LAMBDA {
-          for_up_to(last_plane(),
-                    [&](int p) PSAMMOS_INLINE_LAMBDA { sums[p][r] += held[p] * factors[r]; });
-        });
-      });
-    });
+    Sums sums = {};
+    add_members(sums, tables_[Y].at(0, 0, at[Y] / tile_length));
     const int rows = bundle_.extent[Y] - at[Y];
     const int planes = bundle_.extent[Z] - at[Z];
     const CrossTables cross = cross_;
@@ -281,7 +343,7 @@ class PortableCollocate {
 #endif
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static Fixed<tile_depth - 1> last_plane() { return {}; }
+  KOKKOS_FORCEINLINE_FUNCTION static Fixed<depth - 1> last_plane() { return {}; }
 
   const Team& team_;
   const BundleWork& work_;
@@ -293,6 +355,7 @@ class PortableCollocate {
   RowPacks weights_;
   RowPacks terms_;
   Masks* masks_;
+  Members running_;
   Triple<AxisTable> tables_{};
   CrossTables cross_;
 };

@@ -38,7 +38,7 @@ class PortableIntegrate {
         member_(rank_in(team) % row_threads * pack_size),
         rows_(threads_in(team) / row_threads),
         row_(rank_in(team) / row_threads),
-        runs_(can_run(work, bundle)),
+        runs_(has_idle_adders && work.degree > 0 && folded_along_y(work, bundle) == 0),
         plane_sums_(team, scratch, monomials_of(work.degree) * rows_),
         moments_(team, scratch, monomials_of(work.degree) * (work.degree + 1)) {
     zero_together(team, moments_.first - member_, scratch.next);
@@ -72,19 +72,6 @@ class PortableIntegrate {
   /// A GPU team has no room for its planes, so each member applies the cross factor itself.
   static constexpr bool stages = Skew && !on_gpu;
   static constexpr bool crosses = Skew && on_gpu;
-
-  /// An odd power of y needs no product: adding up the running sums of the power below weighs each
-  /// row by its distance from the last. That gives work to a core's adders, which lie idle beside
-  /// its multipliers. Intel's 512-bit units and GPUs have no such adders.
-  static constexpr bool may_run = vector_registers == 16;
-
-  /// A folded row stands for several distances.
-  KOKKOS_FUNCTION static bool can_run(const BundleWork& work, const Bundle& bundle) {
-    bool can = may_run && work.degree > 0;
-    for (int member = 0; can && member < bundle.count; ++member)
-      can = !work.pieces[bundle.first + member].is_folded(Y);
-    return can;
-  }
 
   /// Calls body(y, its row of the grid) for the bundle's rows, which start again at `first_row`
   /// where the grid ends.
@@ -124,10 +111,10 @@ class PortableIntegrate {
       plane_sums_[term * rows_ + row_] = Pack{};
     for (int power = 0, depth = 0; power <= degree; power += depth) {
       const int left = degree + 1 - power;
-      if (may_run && runs_) {
+      if (has_idle_adders && runs_) {
         depth = left == 3 ? 3 : 2;
         with_fixed<2, 3>(depth, [&](auto fixed_depth) PSAMMOS_INLINE_LAMBDA {
-          this->sum_powers<may_run>(fixed_depth, values, z, power);
+          this->sum_powers<has_idle_adders>(fixed_depth, values, z, power);
         });
       } else {
         depth = even_part<tile_depth>(left);
@@ -243,7 +230,7 @@ class PortableIntegrate {
             return moments_.first[(of * (degree + 1) + k) * width + lane];
           };
           const double sum =
-              may_run && runs_ && j % 2 != 0
+              has_idle_adders && runs_ && j % 2 != 0
                   ? from_running_sum(piece, kept(term), kept(term - (degree + 2 - j)))
                   : kept(term);
           double& moment = out[monomial_index(i, j, k)];
@@ -268,6 +255,8 @@ class PortableIntegrate {
   int member_;
   int rows_;
   int row_;
+  /// Whether odd powers of y add up the running sums of the power below, which weighs each row by
+  /// its distance from the last.
   bool runs_;
   RowPacks plane_sums_;
   RowPacks moments_;

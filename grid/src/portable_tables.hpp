@@ -276,6 +276,22 @@ inline constexpr int vector_registers = 32;
 inline constexpr int vector_registers = 16;
 #endif
 
+/// Where a core can add beside its products, odd powers of y cost an addition in place of one.
+/// Intel's 512-bit units and GPUs cannot.
+inline constexpr bool has_idle_adders = vector_registers == 16;
+
+/// One bit for each member of a bundle.
+using Members = std::uint32_t;
+static_assert(max_width <= 32);
+
+/// Their rows stand for several offsets each, so they need a product for every power.
+KOKKOS_INLINE_FUNCTION Members folded_along_y(const BundleWork& work, const Bundle& bundle) {
+  Members folded = 0;
+  for (int member = 0; member < bundle.count; ++member)
+    folded |= Members{work.pieces[bundle.first + member].is_folded(Y)} << member;
+  return folded;
+}
+
 /// A tile of sums that fills the registers is this many points long, by three.
 inline constexpr int tile_length = vector_registers / 4;
 inline constexpr int tile_depth = 3;
