@@ -1,4 +1,4 @@
-// The binary interface of CP2K's grid library, the same from 2024 to 2026. Indices start at 1,
+// The binary interface of CP2K's grid library, the same from 2024 to 2027. Indices start at 1,
 // except block offsets. Arrays of vectors and matrices are flat, rows first.
 #pragma once
 

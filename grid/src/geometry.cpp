@@ -6,7 +6,7 @@ namespace psammos::grid::detail {
 namespace {
 
 // In an orthorhombic cell CP2K's rounding makes its spheres more than a step larger than the
-// radius. A box needs this much to cut off less than they do. Elsewhere its spheres are exact.
+// radius. A box needs this much to cut off as little as they do. Elsewhere its spheres are exact.
 constexpr double axis_aligned_margin = 0.6;
 
 LevelGeometry describe(const Level& shape, bool skew) {
