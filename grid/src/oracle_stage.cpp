@@ -26,6 +26,11 @@ class Region {
       enclosing.radius = radius_ + 2 * longest;
     }
     bounds_ = level.footprint(enclosing);
+    for (int axis = 0; axis < 3; ++axis) {
+      // A centre on a grid point pairs it with the next in space, whichever way the indices run.
+      const bool pairs_back = level.step[axis][axis] < 0 && gaussian.centre.fraction[axis] == 0;
+      corner_[axis] = gaussian.centre.whole[axis] - int{pairs_back};
+    }
   }
 
   /// Calls body(local index, offset from the centre in steps, distance squared).
@@ -60,11 +65,7 @@ class Region {
     // The two points on either side of the centre count as distance zero.
     Vector3 steps{};
     for (int axis = 0; axis < 3; ++axis) {
-      const int whole = gaussian_.centre.whole[axis];
-      // A centre on a grid point pairs it with the next in space, whichever way the indices run.
-      const bool pairs_back =
-          level_.step[axis][axis] < 0 && gaussian_.centre.offset_of(axis, whole) == 0;
-      const int beyond = point[axis] - whole + (pairs_back ? 1 : 0);
+      const int beyond = point[axis] - corner_[axis];
       steps[axis] = beyond > 0 ? beyond - 1 : beyond;
     }
     return norm(level_.step.cartesian(steps)) <= radius_ * (1 + 1e-12);
@@ -75,6 +76,8 @@ class Region {
   Footprint footprint_;
   double radius_;
   Box bounds_{};
+  /// The lowest indices of the grid cell that holds the centre.
+  Index3 corner_{};
 };
 
 class OracleStage final : public GridStage {

@@ -60,17 +60,26 @@ TEST_CASE("the oracle's spheres hold the points that CP2K's rules give", "[grid]
   list.positions.assign(list.positions.size(), {5.5, 5.5, 5.5});
   list.tasks[0].separation = {};
   list.tasks[0].radius = 1.05;
-  const auto points_in = [&](Footprint footprint) {
+  const auto grid_with = [&](Footprint footprint) {
     Recording input{list, {}, {}};
     drivers::complete_inputs(input);
     const Results results = run_calls(input, {.kernels = Kernels::oracle, .footprint = footprint});
-    return std::ranges::count_if(results.grids[list.tasks[0].level],
-                                 [](double value) { return value != 0; });
+    return results.grids[list.tasks[0].level];
+  };
+  const auto points_in = [&](Footprint footprint) {
+    return std::ranges::count_if(grid_with(footprint), [](double value) { return value != 0; });
   };
   // Each octant has the lattice points within 0, 1.625 and 2 steps of the cell's corner.
   CHECK(points_in(Footprint::sphere) == 8);
   CHECK(points_in(Footprint::widened_sphere) == 8 * 7);
   CHECK(points_in(Footprint::rounded_sphere) == 8 * 11);
+
+  // From a centre on the origin, the sphere reaches x = 2 but not -2, also if x runs backwards.
+  list.positions.assign(list.positions.size(), {0, 0, 0});
+  for (Level& level : list.levels) level.step[0][0] = -1;
+  const Numbers reversed = grid_with(Footprint::widened_sphere);
+  CHECK(reversed[12 - 2] != 0);
+  CHECK(reversed[2] == 0);
 }
 
 TEST_CASE("shells up to l = 7 follow the formulas", "[grid]") {
