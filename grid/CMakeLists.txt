@@ -9,6 +9,7 @@ psammos_add_module(grid
   src/finite_check.cpp
   src/geometry.cpp
   src/halo_exchange.cpp
+  src/large_pairs.cpp
   src/operators.cpp
   src/oracle_stage.cpp
   src/padded_grids.cpp
@@ -21,7 +22,8 @@ psammos_add_module(grid
   src/portable_stage.cpp
   src/recording.cpp
   src/task_division.cpp
-  src/task_list.cpp)
+  src/task_list.cpp
+  src/weight_tables.cpp)
 # These take long enough to be worth a core each.
 set_source_files_properties(src/pairs_to_coefficients.cpp src/pairs_to_forces.cpp
                             src/pairs_to_matrix.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

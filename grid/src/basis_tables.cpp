@@ -17,18 +17,6 @@ std::vector<double> distinct_exponents_of(const std::vector<BasisSet>& basis_set
   return exponents;
 }
 
-void append_rows(const ShellSet& set, std::size_t primitive, std::vector<Weight>& weights,
-                 std::vector<int>& row_starts) {
-  const int monomials = monomials_up_to(set.l_max);
-  for (int f = 0; f < set.function_count; ++f) {
-    const double* row = &set.contraction[(f * set.exponents.size() + primitive) * monomials];
-    for (int m = monomials_up_to(set.l_min - 1); m < monomials; ++m) {
-      if (row[m] != 0) weights.push_back({set.first_function + f, m, row[m]});
-    }
-    row_starts.push_back(int(weights.size()));
-  }
-}
-
 }  // namespace
 
 std::vector<KindEntry> kinds_of(const std::vector<BasisSet>& basis_sets) {
@@ -49,8 +37,7 @@ BasisTables::BasisTables(const Workshop& space, const std::vector<BasisSet>& bas
   std::vector<SetEntry> all_sets;
   std::vector<PrimitiveEntry> all_primitives;
   std::vector<int> all_functions;
-  std::vector<Weight> all_weights;
-  std::vector<int> all_rows{0};
+  int rows = 0;
   for (const BasisSet& basis : basis_sets) {
     const auto functions = all_functions.insert(all_functions.end(), basis.function_count, -1);
     for (int s = 0; s < int(basis.sets.size()); ++s) {
@@ -58,19 +45,18 @@ BasisTables::BasisTables(const Workshop& space, const std::vector<BasisSet>& bas
       all_sets.push_back({set.l_min, set.l_max, set.first_function, set.function_count,
                           int(all_primitives.size())});
       std::fill_n(functions + set.first_function, set.function_count, s);
+      most_functions = std::max(most_functions, set.function_count);
       most_primitives = std::max(most_primitives, int(set.exponents.size()));
       for (std::size_t p = 0; p < set.exponents.size(); ++p) {
         const auto place = std::ranges::lower_bound(distinct, set.exponents[p]);
-        all_primitives.push_back({*place, int(place - distinct.begin()), int(all_rows.size()) - 1});
-        append_rows(set, p, all_weights, all_rows);
+        all_primitives.push_back({*place, int(place - distinct.begin()), rows});
+        rows += weight_rows(set);
       }
     }
   }
   sets = upload(space, "psammos::grid::sets", all_sets);
   primitives = upload(space, "psammos::grid::primitives", all_primitives);
   function_sets = upload(space, "psammos::grid::function_sets", all_functions);
-  weights = upload(space, "psammos::grid::contraction_weights", all_weights);
-  row_starts = upload(space, "psammos::grid::contraction_rows", all_rows);
 }
 
 }  // namespace psammos::grid::detail

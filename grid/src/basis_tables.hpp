@@ -5,6 +5,8 @@
 #include <psammos/core/workshop.hpp>
 #include <psammos/grid/task_list.hpp>
 
+#include "operator_terms.hpp"
+
 namespace psammos::grid::detail {
 
 struct KindEntry {
@@ -20,31 +22,20 @@ struct SetEntry {
   int first_function;
   int function_count;
   int first_primitive;
-
-  KOKKOS_FUNCTION int monomials() const { return monomials_up_to(l_max); }
 };
 
 struct PrimitiveEntry {
   double exponent;
   /// The place of the exponent among all distinct ones.
   int rank;
+  /// In WeightTables.
   int first_row;
 };
 
-/// The share of one monomial of a primitive in one of the atom's functions.
-struct Weight {
-  int function;
-  int monomial;
-  double value;
-};
-
-struct Weights {
-  KOKKOS_FUNCTION const Weight* begin() const { return first; }
-  KOKKOS_FUNCTION const Weight* end() const { return last; }
-
-  const Weight* first;
-  const Weight* last;
-};
+/// Of each primitive in WeightTables: one per function, then one per monomial.
+inline int weight_rows(const ShellSet& set) {
+  return set.function_count + monomials_up_to(set.l_max + highest_action_order);
+}
 
 /// Where each basis set lies in the tables.
 std::vector<KindEntry> kinds_of(const std::vector<BasisSet>& basis_sets);
@@ -56,21 +47,13 @@ struct BasisTables {
     return primitives(set.first_primitive + index);
   }
 
-  /// Those of a primitive in `count` functions from `first` on, counted within its set.
-  KOKKOS_FUNCTION Weights weights_of(const PrimitiveEntry& primitive, int first, int count) const {
-    const int row = primitive.first_row + first;
-    return {weights.data() + row_starts(row), weights.data() + row_starts(row + count)};
-  }
-
   DeviceArray<const SetEntry> sets;
   DeviceArray<const PrimitiveEntry> primitives;
   /// The set of each function, within its kind; -1 for none.
   DeviceArray<const int> function_sets;
 
-  /// Contractions are sparse. These are the non-zero weights, in a row per primitive and function.
-  DeviceArray<const Weight> weights;
-  DeviceArray<const int> row_starts;
-
+  /// In one set.
+  int most_functions = 0;
   int most_primitives = 1;
   int distinct_exponents = 0;
 };

@@ -1,17 +1,19 @@
 // Between matrix blocks and the polynomials of the products. Written once, for every back end.
 #pragma once
 
+#include <map>
 #include <psammos/grid/plan.hpp>
 
 #include "grid_stage.hpp"
-#include "pair_index.hpp"
-#include "pair_launcher.hpp"
+#include "shell_pair.hpp"
 
 namespace psammos::grid::detail {
 
 class CoefficientStage {
  public:
-  CoefficientStage(const Workshop& space, const TaskList& list, const std::vector<Block>& blocks);
+  /// `scratch_bytes` caps the on-chip memory of a GPU team.
+  CoefficientStage(const Workshop& space, const TaskList& list, const std::vector<Block>& blocks,
+                   std::size_t scratch_bytes);
 
   const PairIndex& index() const { return index_; }
 
@@ -30,10 +32,23 @@ class CoefficientStage {
                     const Values& matrix, const Derivatives& derivatives);
 
  private:
+  // Made when an operator is first used.
+  const OperatorWeights& weights_for(const ExecutionSpace& space, Operator op);
+  const PairMatrices& pair_matrices_for(const ExecutionSpace& space, Operator op);
+
+  PairArguments arguments_for(const ExecutionSpace& space, Operator op,
+                              const Polynomials& polynomials, const ConstValues& density);
+  template <PairJob Job>
+  void run_pairs(const ExecutionSpace& space, const PairArguments& arguments);
+
   std::shared_ptr<Recycler> recycler_;
   Multigrid multigrid_;
   PairIndex index_;
   std::size_t atoms_;
+  std::size_t scratch_bytes_;
+  std::vector<BasisSet> basis_sets_;
+  std::map<Operator, WeightTables> weights_;
+  std::map<Operator, PairMatrices> matrix_layouts_;
   int transform_size_ = 0;
   ConstValues step_transforms_;
   Values polynomials_;

@@ -1,56 +1,112 @@
 #include "contraction.hpp"
 
+#include <psammos/core/sort.hpp>
+
+#include "team_work.hpp"
+
 namespace psammos::grid::detail {
 namespace {
 
-/// A team owns a block and a thread one function of a, so there are no atomics.
+/// A team owns a block, so there are no atomics. A CPU thread takes its rows whole, and a GPU
+/// thread one element.
 struct ContractBlocks {
   KOKKOS_FUNCTION void operator()(const Team& team) const {
-    const BlockEntry block = blocks(team.league_rank());
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, block.layout.functions_a),
-                         [&](int function) { add_row(block, function); });
+    const BlockEntry block = blocks[team.league_rank()];
+    const Block& layout = block.layout;
+    for_share(team, layout.functions_a, on_gpu ? layout.functions_b : 1, [&](int of_a, int of_b) {
+      const int set_a = function_sets[block.kind_a.first_function + of_a];
+      if (set_a < 0) return;
+      double* element = matrix + layout.element(of_a, of_b);
+      if constexpr (on_gpu) {
+        const int set_b = function_sets[block.kind_b.first_function + of_b];
+        if (set_b < 0) return;
+        const std::int64_t set_pair = block.set_pair(set_a, set_b);
+        double sum = 0;
+        for_addends(set_pair, set_pair + 1, of_a, of_b, [&](int, double value) { sum += value; });
+        *element = sum;
+      } else {
+        const std::int64_t stride = layout.stride_b();
+        for_addends(block.set_pair(set_a, 0), block.set_pair(set_a + 1, 0), of_a, all_functions,
+                    [&](int function, double value) { element[function * stride] += value; });
+      }
+    });
   }
 
-  KOKKOS_FUNCTION void add_row(const BlockEntry& block, int function) const {
-    const int set = basis.function_sets(block.kind_a.first_function + function);
-    if (set < 0) return;
-    const SetEntry set_a = basis.sets(block.kind_a.first_set + set);
-    double* row = matrix.data() + block.layout.element(function, 0);
-    const std::int64_t stride = block.layout.stride_b();
-    const int end = set_pair_starts(block.set_pair(set + 1, 0));
-    for (int p = set_pair_starts(block.set_pair(set, 0)); p < end; ++p) {
-      const Pair& pair = pairs(p);
-      const SetEntry& set_b = basis.sets(pair.set_b);
-      const PrimitiveEntry& primitive_a = basis.primitive(set_a, pair.primitive_a);
-      for (const Weight a : basis.weights_of(primitive_a, function - set_a.first_function, 1)) {
-        const double* from =
-            &pair_matrices(pair.first_element + std::int64_t{a.monomial} * set_b.monomials());
-        const PrimitiveEntry& primitive_b = basis.primitive(set_b, pair.primitive_b);
-        for (const Weight b : basis.weights_of(primitive_b, 0, set_b.function_count)) {
-          row[b.function * stride] += a.value * b.value * from[b.monomial];
+  static constexpr int all_functions = -1;
+
+  /// Calls add(function of b, value) for what these set pairs contribute.
+  template <class Add>
+  KOKKOS_FORCEINLINE_FUNCTION void for_addends(std::int64_t first_set_pair,
+                                               std::int64_t end_set_pair, int of_a, int of_b,
+                                               const Add& add) const {
+    for (int p = set_pair_starts[first_set_pair], end = set_pair_starts[end_set_pair]; p < end;
+         ++p) {
+      const Pair& pair = pairs[p];
+      const SetEntry& set_a = sets[pair.set_a];
+      const SetEntry& set_b = sets[pair.set_b];
+      const std::int64_t row_length = monomials_up_to(weights.b.l_max(set_b));
+      for (int term = 0; term < weights.terms; ++term) {
+        const PrimitiveWeights in_a =
+            weights.a.of(term, set_a, primitives[set_a.first_primitive + pair.primitive_a]);
+        const PrimitiveWeights in_b =
+            weights.b.of(term, set_b, primitives[set_b.first_primitive + pair.primitive_b]);
+        for (const Weight a : in_a.of_functions(of_a - set_a.first_function, 1)) {
+          const double* from = pair_matrices + (first_elements[p] + a.monomial * row_length);
+          for (const Weight b : of_b == all_functions
+                                    ? in_b.of_all_functions()
+                                    : in_b.of_functions(of_b - set_b.first_function, 1))
+            add(b.function, a.value * b.value * from[b.monomial]);
         }
       }
     }
   }
 
-  BasisTables basis;
-  DeviceArray<const BlockEntry> blocks;
-  DeviceArray<const Pair> pairs;
-  DeviceArray<const int> set_pair_starts;
-  ConstValues pair_matrices;
-  Values matrix;
+  const SetEntry* sets;
+  const PrimitiveEntry* primitives;
+  const int* function_sets;
+  OperatorWeights weights;
+  const BlockEntry* blocks;
+  const Pair* pairs;
+  const int* set_pair_starts;
+  const std::int64_t* first_elements;
+  const double* pair_matrices;
+  double* matrix;
 };
+
+DeviceArray<std::int64_t> count_elements(const Workshop& space, const PairIndex& index,
+                                         const OperatorWeights& weights) {
+  const auto pairs = index.pairs;
+  const auto sets = index.basis.sets;
+  auto counts = allocate<std::int64_t>(space, "psammos::grid::first_elements", pairs.size());
+  Kokkos::parallel_for(
+      "psammos::grid::count_elements", Range(space, 0, std::int64_t(pairs.size())),
+      KOKKOS_LAMBDA(std::int64_t p) {
+        counts(p) = std::int64_t{monomials_up_to(weights.a.l_max(sets(pairs(p).set_a)))} *
+                    monomials_up_to(weights.b.l_max(sets(pairs(p).set_b)));
+      });
+  return counts;
+}
 
 }  // namespace
 
+PairMatrices::PairMatrices(const Workshop& space, const PairIndex& index,
+                           const OperatorWeights& weights) {
+  const auto counts = count_elements(space, index, weights);
+  size = counts_to_offsets(space, counts);
+  first_elements = counts;
+}
+
 void contract_blocks(const ExecutionSpace& space, const PairIndex& index,
+                     const OperatorWeights& weights, const PairMatrices& layout,
                      const ConstValues& pair_matrices, const Values& matrix) {
   Kokkos::deep_copy(space, matrix, 0.0);
   if (index.pairs.size() == 0) return;
-  Kokkos::parallel_for("psammos::grid::contract_blocks",
-                       Teams(space, int(index.blocks.size()), on_gpu ? 32 : 1),
-                       ContractBlocks{index.basis, index.blocks, index.pairs, index.set_pair_starts,
-                                      pair_matrices, matrix});
+  const BasisTables& basis = index.basis;
+  Kokkos::parallel_for(
+      "psammos::grid::contract_blocks", Teams(space, int(index.blocks.size()), on_gpu ? 128 : 1),
+      ContractBlocks{basis.sets.data(), basis.primitives.data(), basis.function_sets.data(),
+                     weights, index.blocks.data(), index.pairs.data(), index.set_pair_starts.data(),
+                     layout.first_elements.data(), pair_matrices.data(), matrix.data()});
 }
 
 void sum_forces(const ExecutionSpace& space, const PairIndex& index, const ConstValues& pair_forces,

@@ -4,6 +4,7 @@
 #include <psammos/grid/plan.hpp>
 
 #include "pair_index.hpp"
+#include "weight_tables.hpp"
 
 namespace psammos::grid::detail {
 
@@ -11,8 +12,18 @@ namespace psammos::grid::detail {
 inline constexpr int force_terms = 15;
 inline constexpr int first_virial_term = 6;
 
-/// From the pairs' matrices over monomials to the blocks over contracted functions.
+/// Where the pairs' matrices over monomials lie, one after the other.
+struct PairMatrices {
+  /// Blocks.
+  PairMatrices(const Workshop& space, const PairIndex& index, const OperatorWeights& weights);
+
+  DeviceArray<const std::int64_t> first_elements;
+  std::int64_t size;
+};
+
+/// From the pairs' matrices to the blocks over contracted functions.
 void contract_blocks(const ExecutionSpace& space, const PairIndex& index,
+                     const OperatorWeights& weights, const PairMatrices& layout,
                      const ConstValues& pair_matrices, const Values& matrix);
 
 /// Either output may be empty.

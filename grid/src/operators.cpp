@@ -35,11 +35,7 @@ Action times_offset(int axis, Action action = {}) {
   return action;
 }
 
-OperatorTerms sum_of(std::initializer_list<OperatorTerms::Term> terms) {
-  OperatorTerms sum;
-  for (const auto& term : terms) sum.terms[sum.count++] = term;
-  return sum;
-}
+OperatorTerms sum_of(std::initializer_list<OperatorTerms::Term> terms) { return {terms}; }
 
 OperatorTerms::Term on_both(const Action& action, double weight = 1) {
   return {weight, action, action};

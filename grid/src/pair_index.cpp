@@ -42,8 +42,6 @@ struct FoundPairs {
   DeviceArray<SortKey> keys;
   DeviceArray<SortKey> class_keys;
   DeviceArray<int> product_counts;
-  /// Counts at first, and then offsets.
-  DeviceArray<std::int64_t> elements;
 };
 
 SortKey keys_per_set_pair(const BasisTables& basis) {
@@ -85,8 +83,7 @@ FoundPairs find_pairs(const Workshop& space, const SortedTasks& sorted) {
   const std::size_t count = first_tasks.size();
   FoundPairs found{first_tasks, allocate<SortKey>(space, "psammos::grid::pair_keys", count),
                    allocate<SortKey>(space, "psammos::grid::class_keys", count),
-                   allocate<int>(space, "psammos::grid::product_counts", count),
-                   allocate<std::int64_t>(space, "psammos::grid::first_elements", count)};
+                   allocate<int>(space, "psammos::grid::product_counts", count)};
   Kokkos::parallel_for(
       "psammos::grid::classify_pairs", Range(space, 0, std::int64_t(count)),
       KOKKOS_LAMBDA(std::int64_t p) {
@@ -96,7 +93,6 @@ FoundPairs find_pairs(const Workshop& space, const SortedTasks& sorted) {
         found.keys(p) = sorted.keys(t);
         found.class_keys(p) = own_class * image_classes + (most_images - products) % image_classes;
         found.product_counts(p) = products;
-        found.elements(p) = elements_in_class(own_class);
       });
   return found;
 }
@@ -151,7 +147,6 @@ void make_pairs(const Workshop& space, const TaskList& list, const SortedTasks& 
   const auto order = sorted.order;
   const auto first_tasks = found.first_tasks;
   const auto product_counts = found.product_counts;
-  const auto first_elements = found.elements;
   Kokkos::parallel_for(
       "psammos::grid::make_pairs", Range(space, 0, std::int64_t(pairs.size())),
       KOKKOS_LAMBDA(std::int64_t p) {
@@ -162,8 +157,7 @@ void make_pairs(const Workshop& space, const TaskList& list, const SortedTasks& 
                         first.primitive_a,
                         first.primitive_b,
                         first_products(p),
-                        product_counts(p),
-                        first_elements(p)};
+                        product_counts(p)};
         pairs(p) = pair;
         const SetEntry& set_a = basis.sets(pair.set_a);
         const SetEntry& set_b = basis.sets(pair.set_b);
@@ -209,7 +203,6 @@ PairIndex::PairIndex(const Workshop& space, const TaskList& list, const std::vec
   const SortedTasks sorted = sort_tasks(space, list, *this, multigrid, set_pairs);
   const FoundPairs found = find_pairs(space, sorted);
   set_pair_starts = find_group_starts(space, found.keys, keys_per_set_pair(basis), set_pairs);
-  element_count = counts_to_offsets(space, found.elements);
   make_pairs(space, list, sorted, found, multigrid, *this);
 }
 

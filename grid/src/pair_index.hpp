@@ -17,8 +17,8 @@ struct BlockEntry {
   }
 };
 
-/// Two primitive shells in one block, with some of their periodic images. One thread takes a pair,
-/// so the images share the work between contracted and primitive functions.
+/// Two primitive shells in one block, with some of their periodic images. They are worked on
+/// together, so the images share the work between contracted and primitive functions.
 struct Pair {
   int block;
   /// Indices into BasisTables::sets.
@@ -28,8 +28,6 @@ struct Pair {
   int primitive_b;
   int first_product;
   int product_count;
-  /// Where the pair's matrix over monomials starts.
-  std::int64_t first_element;
 };
 
 struct Image {
@@ -43,12 +41,6 @@ inline constexpr int pair_classes = (max_pair_degree + 1) * shells_per_side;
 
 KOKKOS_INLINE_FUNCTION constexpr int pair_class(int l_a, int l_b) {
   return (l_a + l_b) * shells_per_side + l_a;
-}
-
-/// Of a pair's matrix over monomials.
-KOKKOS_INLINE_FUNCTION constexpr int elements_in_class(int own_class) {
-  const int l_a = own_class % shells_per_side;
-  return monomials_up_to(l_a) * monomials_up_to(own_class / shells_per_side - l_a);
 }
 
 struct PairIndex {
@@ -65,7 +57,6 @@ struct PairIndex {
   DeviceArray<const Pair> pairs;
   /// By BlockEntry::set_pair, with one more entry at the end.
   DeviceArray<const int> set_pair_starts;
-  std::int64_t element_count = 0;
 
   /// The pairs of class c are by_class[class_starts[c]] and on.
   DeviceArray<const int> by_class;

@@ -1,8 +1,8 @@
-#include "pair_launch.hpp"
+#include "small_pairs.hpp"
 
 namespace psammos::grid::detail {
 
-template void run_pairs<PairJob::matrix>(const ExecutionSpace&, const PairIndex&,
-                                         const PairArguments&, Operator, PairLauncher&);
+template void run_small_pairs<PairJob::matrix>(const ExecutionSpace&, const PairArguments&,
+                                               const PairClass&, PairLauncher&);
 
 }  // namespace psammos::grid::detail

@@ -44,7 +44,7 @@ struct Plan::State {
         atoms(std::int64_t(list.positions.size())),
         check_values(options.check_values),
         checks_late(options.kernels == Kernels::tuned),
-        coefficients(space, list, blocks),
+        coefficients(space, list, blocks, scratch_budget(options.scratch_bytes)),
         stage(make_stage(space, coefficients.products(), options)) {}
 
   /// Either input may be empty.

@@ -1,27 +1,12 @@
 // The tables of the portable kernels, and the team that fills them.
 #pragma once
 
-#include <psammos/core/pack.hpp>
 #include <psammos/core/prefetch.hpp>
 
 #include "bundled_stage.hpp"
+#include "team_work.hpp"
 
 namespace psammos::grid::detail {
-
-/// A CPU thread works on a bundle alone, with vectors. A GPU team is rows of `row_threads` threads:
-/// a row is the lanes of such a vector, and the rows share out the box.
-inline constexpr int row_threads = on_gpu ? 8 : 1;
-inline constexpr int row_width = row_threads * pack_size;
-
-KOKKOS_FORCEINLINE_FUNCTION int threads_in(const Team& team) {
-  return on_gpu ? team.team_size() : 1;
-}
-
-KOKKOS_FORCEINLINE_FUNCTION int rank_in(const Team& team) { return on_gpu ? team.team_rank() : 0; }
-
-KOKKOS_FORCEINLINE_FUNCTION void synchronise(const Team& team) {
-  if (on_gpu) team.team_barrier();
-}
 
 /// Deals out a team's scratch memory in whole packs.
 struct Scratch {
@@ -70,13 +55,6 @@ KOKKOS_FORCEINLINE_FUNCTION void with_degree(int degree, const Body& body) {
 KOKKOS_FORCEINLINE_FUNCTION int wrap_forward(int index, int period) {
   while (index >= period) index -= period;
   return index;
-}
-
-KOKKOS_FORCEINLINE_FUNCTION void zero_together(const Team& team, double* first, const double* end) {
-  const int size = int(end - first);
-  for (int i = rank_in(team) * pack_size; i < size; i += threads_in(team) * pack_size) {
-    pack_at(first + i) = Pack{};
-  }
 }
 
 /// One axis's factors times the powers of the offset, for all members of a bundle. The points come

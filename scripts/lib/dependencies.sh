@@ -8,7 +8,7 @@ export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 # For builds that only check, since most of a file's time goes into Kokkos's headers.
 unity_build=(-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=30)
-less_unrolling=-DPSAMMOS_UNROLLED_L=1
+less_unrolling=-DPSAMMOS_UNROLLED_L=0
 
 # cmake_finds PACKAGE [VERSION]
 cmake_finds() {

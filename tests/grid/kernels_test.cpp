@@ -50,7 +50,7 @@ class Comparison {
   Comparison(const Recipe& recipe, Emulation emulation)
       : name_(name_of(recipe)),
         input_(random_input(recipe)),
-        coefficients_(space_, input_.list, checked_blocks(input_.list)),
+        coefficients_(space_, input_.list, checked_blocks(input_.list), any_scratch),
         oracle_(make_oracle_stage(space_, coefficients_.products(), Footprint::box)),
         scale_(
             make_oracle_stage(space_, coefficients_.products(), Footprint::box, Terms::magnitudes)),
