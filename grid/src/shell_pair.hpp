@@ -141,6 +141,7 @@ struct ShellPair {
   ///
   /// `slope_b` has the integrals of the density with only b's polynomial differentiated, and
   /// for_terms(body) calls body(x, y, z) for the polynomial's terms. Threads may share out both.
+  /// The polynomial and the moments are functions of the three powers.
   template <class ForTerms, class Polynomial, class Moments>
   KOKKOS_FORCEINLINE_FUNCTION void add_forces(const Product& product, const ForTerms& for_terms,
                                               const Polynomial& polynomial, const Moments& moments,
@@ -156,8 +157,7 @@ struct ShellPair {
       };
       const int factor = down == X ? x : down == Y ? y : down == Z ? z : 1;
       if (factor == 0) return;
-      sum += factor * polynomial[monomial_index(x, y, z)] *
-             moments[monomial_index(x + change(X), y + change(Y), z + change(Z))];
+      sum += factor * polynomial(x, y, z) * moments(x + change(X), y + change(Y), z + change(Z));
     };
     constexpr Fixed<2> last_axis;
     double charge = 0;

@@ -47,6 +47,14 @@ class ShellExpansion {
   double table_[3][L + 1][L + 1] = {};
 };
 
+struct ByPowers {
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(int x, int y, int z) const {
+    return terms[monomial_index(x, y, z)];
+  }
+
+  const double* terms;
+};
+
 template <PairJob Job, int LA, int LB>
 class SmallPair : ShellPair {
  public:
@@ -109,7 +117,7 @@ class SmallPair : ShellPair {
       const auto for_terms = [](const auto& body) PSAMMOS_INLINE_LAMBDA {
         for_monomials_up_to(Fixed<degree>{}, body);
       };
-      add_forces(product, for_terms, polynomial, moments, slope_b, force_sums);
+      add_forces(product, for_terms, ByPowers{polynomial}, ByPowers{moments}, slope_b, force_sums);
     }
   }
 
