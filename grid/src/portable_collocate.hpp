@@ -22,7 +22,7 @@ class PortableCollocate {
     const int sum = work.group.extent_sum;
     const int members = work.group.width;
     const int terms = members * (work.degree + 1);
-    return (sum + multiple(X) + multiple(Y) + multiple(Z) - 3) * (terms + 1) + 4 * pack_size +
+    return (sum + multiple(X) + multiple(Y) + multiple(Z) + pack_size - 4) * terms + 4 * pack_size +
            masks_size + (members * monomials_of(work.degree) + kept_terms(terms)) * row_width +
            (Skew ? CrossTables::size_for(sum) : 0);
   }
@@ -39,24 +39,19 @@ class PortableCollocate {
         masks_(reinterpret_cast<Masks*>(scratch.take(masks_size))),
         running_(runs ? ~folded_along_y(work, bundle) : 0) {
     find_members();
-    // The polynomials lie far apart, and can arrive while the tables are filled.
-    for (int member = 0; !on_gpu && member < bundle.count; ++member) {
-      const double* coefficients = work.polynomial_of(work.pieces[bundle.first + member]);
-      for (int i = 0; i < monomials_up_to(work.degree) + line_size - 1; i += line_size)
-        prefetch(coefficients + i);
-    }
-    // What a tile reads lies together. The rows of a GPU team read different planes at once, which
-    // an odd stride puts in different banks.
+    prefetch_polynomials(work, bundle);
+    // What a tile reads along x and y lies together.
     const int powers = work.degree + 1;
     for (int axis = 0; axis < 3; ++axis) {
-      const int block = axis == Z ? 1 : multiple(axis);
-      const int stride = (bundle.count * powers * block) | int{axis == Z};
-      tables_[axis] = {scratch.take(tiles(axis) * multiple(axis) / block * stride), powers * block,
-                       block, stride, lowest_bit(block)};
+      const int points = tiles(axis) * multiple(axis);
+      const int block = axis == Z ? round_up(points, pack_size) : multiple(axis);
+      const int stride = bundle.count * powers * block;
+      tables_[axis] = {scratch.take(divide_up(points, block) * stride), powers * block, block,
+                       stride, lowest_bit(axis == Z ? 2 * max_extent : block)};
       first_[axis] = wrap(bundle.origin[axis], grid_.points[axis]);
     }
     if constexpr (!on_gpu) mark_rows();
-    fill_tables<Skew>(team, work, bundle, tables_, scratch.next);
+    fill_tables<Skew, Lanes::points>(team, work, bundle, tables_, scratch.next);
     if (Skew) cross_ = CrossTables(team, scratch, work, bundle);
     synchronise(team);
   }
@@ -194,8 +189,8 @@ class PortableCollocate {
   template <class Degree, class Body>
   KOKKOS_FORCEINLINE_FUNCTION void evaluate_along_z(Degree degree, int member, int z,
                                                     const Body& body) const {
-    const double* __restrict__ factors = tables_[Z].at(member, 0, z);
-    const std::ptrdiff_t plane_stride = tables_[Z].block_stride;
+    const double* __restrict__ factors = tables_[Z].at(member, 0, 0) + z;
+    const std::ptrdiff_t power_stride = tables_[Z].power_stride;
     const double* weights = &weights_.first[member * monomials_of(degree) * row_width];
     for_up_to(degree, [&](auto j) PSAMMOS_INLINE_LAMBDA {
       Term term = {};
@@ -203,7 +198,7 @@ class PortableCollocate {
         const Pack weight = in_register(pack_at(weights));
         weights += row_width;
         for_up_to(last_plane(), [&](int p) PSAMMOS_INLINE_LAMBDA {
-          term[p] += weight * factors[p * plane_stride + k];
+          term[p] += weight * factors[k * power_stride + p];
         });
       });
       body(term, j);

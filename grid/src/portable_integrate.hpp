@@ -36,17 +36,16 @@ class PortableIntegrate {
         first_x_(wrap(bundle.origin[X], grid_.points[X])),
         first_y_(wrap(bundle.origin[Y], grid_.points[Y])),
         member_(rank_in(team) % row_threads * pack_size),
-        rows_(threads_in(team) / row_threads),
-        row_(rank_in(team) / row_threads),
         runs_(has_idle_adders && work.degree > 0 && folded_along_y(work, bundle) == 0),
-        plane_sums_(team, scratch, monomials_of(work.degree) * rows_),
+        plane_sums_(team, scratch, monomials_of(work.degree) * rows()),
         moments_(team, scratch, monomials_of(work.degree) * (work.degree + 1)) {
-    zero_together(team, moments_.first - member_, scratch.next);
+    zero_together(team, plane_sums_.first - member_, scratch.next);
+    prefetch_polynomials(work, bundle);
     const int point_stride = (work.degree + 1) * width;
     for (int axis = 0; axis < 3; ++axis) {
       tables_[axis] = {scratch.take(bundle.extent[axis] * point_stride), 1, width, point_stride};
     }
-    fill_tables<Skew>(team, work, bundle, tables_, scratch.next);
+    fill_tables<Skew, Lanes::members>(team, work, bundle, tables_, scratch.next);
     if (Skew) {
       cross_ = CrossTables(team, scratch, work, bundle);
       staged_ = scratch.next;
@@ -55,23 +54,33 @@ class PortableIntegrate {
   }
 
   KOKKOS_FUNCTION void run() const {
-    int plane = wrap(bundle_.origin[Z] + row_, grid_.points[Z]);
-    for (int z = 0; z < bundle_.extent[Z]; z += rows_) {
-      const double* values = values_ + plane * grid_.plane;
-      if (stages) stage(values, z);
-      if (z + row_ < bundle_.extent[Z]) sum_plane(values, z + row_);
-      synchronise(team_);
-      add_planes(z);
-      synchronise(team_);
-      plane = wrap_forward(plane + rows_, grid_.points[Z]);
+    if constexpr (on_gpu) {
+      sum_planes(work_.degree);
+    } else {
+      with_degree(work_.degree,
+                  [&](auto degree) PSAMMOS_INLINE_LAMBDA { this->sum_planes(degree); });
     }
-    write_moments();
   }
 
  private:
   /// A GPU team has no room for its planes, so each member applies the cross factor itself.
   static constexpr bool stages = Skew && !on_gpu;
   static constexpr bool crosses = Skew && on_gpu;
+
+  template <class Degree>
+  KOKKOS_FUNCTION void sum_planes(Degree degree) const {
+    int plane = wrap(bundle_.origin[Z] + own_row(), grid_.points[Z]);
+    for (int z = 0; z < bundle_.extent[Z]; z += rows()) {
+      const double* values = values_ + plane * grid_.plane;
+      if (stages) stage(values, z);
+      if (z + own_row() < bundle_.extent[Z]) sum_plane(values, z + own_row());
+      synchronise(team_);
+      add_planes(degree, z);
+      synchronise(team_);
+      plane = wrap_forward(plane + rows(), grid_.points[Z]);
+    }
+    write_moments(degree);
+  }
 
   /// Calls body(y, its row of the grid) for the bundle's rows, which start again at `first_row`
   /// where the grid ends.
@@ -87,6 +96,10 @@ class PortableIntegrate {
       } while (++y < end);
     }
   }
+
+  /// Of threads.
+  KOKKOS_FORCEINLINE_FUNCTION int rows() const { return threads_in(team_) / row_threads; }
+  KOKKOS_FORCEINLINE_FUNCTION int own_row() const { return rank_in(team_) / row_threads; }
 
   KOKKOS_FUNCTION int staged_row() const { return round_up(bundle_.extent[X], pack_size); }
 
@@ -105,10 +118,8 @@ class PortableIntegrate {
   }
 
   /// plane_sums_[term][row]
-  KOKKOS_FUNCTION void sum_plane(const double* values, int z) const {
+  [[gnu::noinline]] KOKKOS_FUNCTION void sum_plane(const double* values, int z) const {
     const int degree = work_.degree;
-    for (int term = 0; term < monomials_of(degree); ++term)
-      plane_sums_[term * rows_ + row_] = Pack{};
     for (int power = 0, depth = 0; power <= degree; power += depth) {
       const int left = degree + 1 - power;
       if (has_idle_adders && runs_) {
@@ -194,22 +205,24 @@ class PortableIntegrate {
         for_up_to(last_column, [&](int c) PSAMMOS_INLINE_LAMBDA {
           sum += sums[j][c] * pack_at(x_factors + c * point_stride + i * width);
         });
-        plane_sums_[(first + i) * rows_ + row_] += sum;
+        plane_sums_[(first + i) * rows() + own_row()] += sum;
       }
     });
   }
 
-  /// moments_[term][power of z]
-  KOKKOS_FUNCTION void add_planes(int z) const {
-    const int degree = work_.degree;
-    const int planes = on_gpu ? smaller(rows_, bundle_.extent[Z] - z) : 1;
-    for_own_terms(team_, degree, [&](int term, int i, int j) PSAMMOS_INLINE_LAMBDA {
-      for (int k = 0; i + j + k <= degree; ++k) {
+  /// moments_[term][power of z]. Leaves zeros for the next planes.
+  template <class Degree>
+  KOKKOS_FORCEINLINE_FUNCTION void add_planes(Degree degree, int z) const {
+    const int planes = on_gpu ? smaller(rows(), bundle_.extent[Z] - z) : 1;
+    const double* factors = tables_[Z].at(member_, 0, z);
+    for_own_terms(team_, degree, [&](int term, auto i, auto j) PSAMMOS_INLINE_LAMBDA {
+      for_up_to(degree - i - j, [&](int k) PSAMMOS_INLINE_LAMBDA {
         Pack sum = moments_[term * (degree + 1) + k];
         for (int p = 0; p < planes; ++p)
-          sum += plane_sums_[term * rows_ + p] * pack_at(tables_[Z].at(member_, k, z + p));
+          sum += plane_sums_[term * rows() + p] * pack_at(factors + (p * (degree + 1) + k) * width);
         moments_[term * (degree + 1) + k] = sum;
-      }
+      });
+      for (int p = 0; p < planes; ++p) plane_sums_[term * rows() + p] = Pack{};
     });
   }
 
@@ -219,13 +232,13 @@ class PortableIntegrate {
     return work_.levels[bundle_.level].unit[Y] * (last_row * below - sum);
   }
 
-  KOKKOS_FUNCTION void write_moments() const {
-    const int degree = work_.degree;
+  template <class Degree>
+  KOKKOS_FORCEINLINE_FUNCTION void write_moments(Degree degree) const {
     for (int lane = 0; lane < pack_size && member_ + lane < bundle_.count; ++lane) {
       const Piece& piece = work_.pieces[bundle_.first + member_ + lane];
       double* out = work_.polynomial_of(piece);
-      for_own_terms(team_, degree, [&](int term, int i, int j) PSAMMOS_INLINE_LAMBDA {
-        for (int k = 0; i + j + k <= degree; ++k) {
+      for_own_terms(team_, degree, [&](int term, auto i, auto j) PSAMMOS_INLINE_LAMBDA {
+        for_up_to(degree - i - j, [&](int k) PSAMMOS_INLINE_LAMBDA {
           const auto kept = [&](int of) PSAMMOS_INLINE_LAMBDA {
             return moments_.first[(of * (degree + 1) + k) * width + lane];
           };
@@ -239,7 +252,7 @@ class PortableIntegrate {
           } else {
             moment = sum;
           }
-        }
+        });
       });
     }
   }
@@ -253,8 +266,6 @@ class PortableIntegrate {
   int first_x_;
   int first_y_;
   int member_;
-  int rows_;
-  int row_;
   /// Whether odd powers of y add up the running sums of the power below, which weighs each row by
   /// its distance from the last.
   bool runs_;

@@ -1,10 +1,9 @@
-// The tables of the portable kernels, and the team that fills them.
+// What the two portable kernels share: scratch memory, the cross factor and the sizes of tiles.
 #pragma once
 
 #include <psammos/core/prefetch.hpp>
 
-#include "bundled_stage.hpp"
-#include "team_work.hpp"
+#include "axis_tables.hpp"
 
 namespace psammos::grid::detail {
 
@@ -33,128 +32,27 @@ struct RowPacks {
 
 /// Calls body(term, i, j) for this row's share of the powers with i + j <= degree. Terms are
 /// numbered with i fastest.
-template <class Body>
-KOKKOS_FORCEINLINE_FUNCTION void for_own_terms(const Team& team, int degree, const Body& body) {
-  const int rows = threads_in(team) / row_threads;
-  for (int term = rank_in(team) / row_threads, i = term, j = 0; term < monomials_of(degree);
-       term += rows, i += rows) {
-    while (i + j > degree) i -= degree + 1 - j++;
-    body(term, i, j);
+template <class Degree, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_own_terms(const Team& team, Degree degree, const Body& body) {
+  if constexpr (on_gpu) {
+    const int rows = threads_in(team) / row_threads;
+    for (int term = rank_in(team) / row_threads, i = term, j = 0; term < monomials_of(degree);
+         term += rows, i += rows) {
+      while (i + j > degree) i -= degree + 1 - j++;
+      body(term, i, j);
+    }
+  } else {
+    int term = 0;
+    for_up_to(degree, [&](auto j) PSAMMOS_INLINE_LAMBDA {
+      for_up_to(degree - j, [&](auto i) PSAMMOS_INLINE_LAMBDA { body(term++, i, j); });
+    });
   }
-}
-
-/// Calls body(degree), with the common degrees known at compile time.
-template <class Body>
-KOKKOS_FORCEINLINE_FUNCTION void with_degree(int degree, const Body& body) {
-  constexpr int most_unrolled = 4;
-  if (degree > most_unrolled) return body(degree);
-  with_fixed<0, most_unrolled>(degree, body);
 }
 
 /// `index` wrapped, for an index that is seldom past the period and never negative.
 KOKKOS_FORCEINLINE_FUNCTION int wrap_forward(int index, int period) {
   while (index >= period) index -= period;
   return index;
-}
-
-/// One axis's factors times the powers of the offset, for all members of a bundle. The points come
-/// in blocks of 2^block_bits neighbours.
-struct AxisTable {
-  KOKKOS_FORCEINLINE_FUNCTION double* at(int member, int power, int block) const {
-    return values + (member * member_stride + power * power_stride + block * block_stride);
-  }
-
-  double* values;
-  int member_stride;
-  int power_stride;
-  int block_stride;
-  int block_bits = 0;
-};
-
-/// Calls body(index, value) over `reach`. The recurrence runs outward from the peak, so it cannot
-/// start from an underflow.
-template <class Body>
-KOKKOS_FORCEINLINE_FUNCTION void walk_from_peak(const AxisFactor& factor, const Interval& reach,
-                                                const Body& body) {
-  // The error of the recurrence grows with the square of its length.
-  constexpr int restart = 32;
-  const int below = factor.peak - reach.low;
-  const int above = reach.high - factor.peak;
-  const double top = factor.height == 0 ? 1 : std::exp(factor.height);
-  const double down = below > 0 ? factor.ratio(factor.peak, -1) : 0;
-  const double up = above > 0 ? factor.ratio(factor.peak, 1) : 0;
-  const double damping = below > 0 && above > 0 ? down * up : std::exp(-2 * factor.curvature);
-  body(factor.peak, top);
-  const auto walk = [&](int direction, int left, double ratio) PSAMMOS_INLINE_LAMBDA {
-    double value = top;
-    for (int index = factor.peak; left > 0; left -= restart) {
-      if (index != factor.peak) {
-        value = factor.at(index);
-        ratio = factor.ratio(index, direction);
-      }
-      for (int step = smaller(left, int{restart}); step > 0; --step, ratio *= damping) {
-        body(index += direction, value *= ratio);
-      }
-    }
-  };
-  walk(-1, below, down);
-  walk(1, above, up);
-}
-
-/// Enters one piece's factor in a zeroed table. `first` is its entry for the bundle's origin.
-template <class Degree>
-KOKKOS_FORCEINLINE_FUNCTION void tabulate(const Piece& piece, const AxisFactor& factor,
-                                          const LevelGeometry& level, int axis, int origin,
-                                          Degree degree, const AxisTable& table, double* first) {
-  const double unit = level.unit[axis];
-  const int whole = piece.centre.whole[axis];
-  const double fraction = piece.centre.fraction[axis];
-  const std::ptrdiff_t block_stride = table.block_stride;
-  const int block_bits = table.block_bits;
-  const std::ptrdiff_t power_stride = table.power_stride;
-  const auto enter = [&](int point, int index, double value, bool adds) PSAMMOS_INLINE_LAMBDA {
-    const double offset = unit * ((index - whole) - fraction);
-    const int block = (point - origin) >> block_bits;
-    double* entry = first + block * block_stride + (point - origin - (block << block_bits));
-    for_up_to(degree, [&](int power) PSAMMOS_INLINE_LAMBDA {
-      entry[power * power_stride] = adds ? entry[power * power_stride] + value : value;
-      value *= offset;
-    });
-  };
-  if (!piece.is_folded(axis)) {
-    return walk_from_peak(factor, piece.reach[axis],
-                          [&](int index, double value)
-                              PSAMMOS_INLINE_LAMBDA { enter(index, index, value, false); });
-  }
-  const Interval window = piece.window[axis];
-  const int period = level.shape.points[axis];
-  int cell_start = 0;
-  walk_from_peak(factor, piece.reach[axis], [&](int index, double value) PSAMMOS_INLINE_LAMBDA {
-    if (index < cell_start || index >= cell_start + period)
-      cell_start = index - wrap(index, period);
-    if (window.contains(index - cell_start)) enter(index - cell_start, index, value, true);
-  });
-}
-
-/// The tables lie side by side in scratch memory, from tables[X].values to `end`.
-template <bool Skew>
-KOKKOS_FUNCTION void fill_tables(const Team& team, const BundleWork& work, const Bundle& bundle,
-                                 const Triple<AxisTable>& tables, const double* end) {
-  zero_together(team, tables[X].values, end);
-  synchronise(team);
-  const LevelGeometry& level = work.levels[bundle.level];
-  constexpr int axis_threads = on_gpu ? 4 : 1;
-  for (int job = rank_in(team); job < bundle.count * axis_threads; job += threads_in(team)) {
-    const int member = job / axis_threads;
-    const Piece piece = work.pieces[bundle.first + member];
-    const auto factors = separate<Skew>(piece, bundle, level.metric);
-    for (int axis = job % axis_threads; axis < 3; axis += axis_threads) {
-      with_degree(work.degree, [&](auto degree) PSAMMOS_INLINE_LAMBDA {
-        tabulate(piece, factors[axis], level, axis, bundle.origin[axis], degree, tables[axis],
-                 tables[axis].at(member, 0, 0));
-      });
-    }
-  }
 }
 
 /// The cross factor of a skew cell, as three tables over two axes each.
@@ -224,6 +122,16 @@ class CrossTables {
 
 /// The doubles in a CPU's cache line.
 inline constexpr int line_size = cache_line_bytes / sizeof(double);
+
+/// They lie far apart, and can arrive while the tables are filled.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_polynomials(const BundleWork& work,
+                                                      const Bundle& bundle) {
+  for (int member = 0; !on_gpu && member < bundle.count; ++member) {
+    const double* terms = work.polynomial_of(work.pieces[bundle.first + member]);
+    for (int i = 0; i < monomials_up_to(work.degree) + line_size - 1; i += line_size)
+      prefetch(terms + i);
+  }
+}
 
 /// For `bits` other than 0.
 KOKKOS_FORCEINLINE_FUNCTION int lowest_bit(std::uint32_t bits) {

@@ -17,11 +17,6 @@ struct AxisFactor {
     const double e = index - peak;
     return std::exp(height + e * (slope - curvature * e));
   }
-
-  /// at(index + direction) / at(index)
-  KOKKOS_FUNCTION double ratio(int index, int direction) const {
-    return std::exp(direction * (slope - 2 * curvature * (index - peak)) - curvature);
-  }
 };
 
 template <bool Skew>
