@@ -18,23 +18,26 @@ struct Monomial {
 };
 
 struct MonomialTable {
-  constexpr MonomialTable() {
-    const auto index = [](int x, int y, int z) { return std::int16_t(monomial_index(x, y, z)); };
-    for (std::int16_t x = 0; x <= max_degree; ++x) {
-      for (std::int16_t y = 0; x + y <= max_degree; ++y) {
-        for (std::int16_t z = 0; x + y + z <= max_degree; ++z) {
-          entries[index(x, y, z)] = {
-              x, y, z, index(x, y, larger(z - 1, 0)), index(x + 1, y, z), index(x, y + 1, z)};
-        }
+  Monomial entries[monomials_up_to(max_degree)];
+};
+
+/// Not a constructor, whose work nvcc would leave out of a static table.
+KOKKOS_INLINE_FUNCTION constexpr MonomialTable list_monomials() {
+  MonomialTable table{};
+  const auto index = [](int x, int y, int z) { return std::int16_t(monomial_index(x, y, z)); };
+  for (std::int16_t x = 0; x <= max_degree; ++x) {
+    for (std::int16_t y = 0; x + y <= max_degree; ++y) {
+      for (std::int16_t z = 0; x + y + z <= max_degree; ++z) {
+        table.entries[index(x, y, z)] = {
+            x, y, z, index(x, y, larger(z - 1, 0)), index(x + 1, y, z), index(x, y + 1, z)};
       }
     }
   }
-
-  Monomial entries[monomials_up_to(max_degree)] = {};
-};
+  return table;
+}
 
 KOKKOS_FORCEINLINE_FUNCTION const Monomial& monomial_at(int index) {
-  static constexpr MonomialTable table;
+  static constexpr MonomialTable table = list_monomials();
   return table.entries[index];
 }
 

@@ -106,9 +106,10 @@ TEST_CASE("more levels than one launch takes follow the formulas, and are checke
 }
 
 TEST_CASE("many images of one pair follow the formulas", "[grid]") {
-  Recording input = random_input(converged(Cell::orthorhombic, Domain::whole, 1, 1, 1));
+  const int l = GENERATE(1, 4);
+  Recording input = random_input(converged(Cell::orthorhombic, Domain::whole, l, l, 1));
   const Task first = input.list.tasks[0];
-  for (const double shift : random_numbers(300, 2)) {
+  for (const double shift : random_numbers(l == 1 ? 300 : 20, 2)) {
     Task& image = input.list.tasks.emplace_back(first);
     image.separation[1] += shift;
     image.level = shift > 0 ? 1 : 0;
