@@ -61,7 +61,12 @@ CoefficientStage::CoefficientStage(const Workshop& space, const TaskList& list,
 
 Products CoefficientStage::products() const {
   const std::int64_t exponents = index_.basis.distinct_exponents;
-  return {multigrid_, index_.gaussians, exponents * exponents, index_.gaussians.size() < 50'000};
+  // The work on a product grows with the powers of y in it.
+  const auto& first = index_.first_product_of_class;
+  std::int64_t powers = 0;
+  for (int degree = 0; degree <= max_pair_degree; ++degree)
+    powers += first.back() - first[pair_class(0, degree)];
+  return {multigrid_, index_.gaussians, exponents * exponents, powers < 100'000};
 }
 
 Polynomials CoefficientStage::polynomials(const ExecutionSpace& space, int extra_degree) {

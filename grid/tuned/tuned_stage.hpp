@@ -8,29 +8,42 @@
 
 namespace psammos::grid::detail::tuned {
 
-/// The kernels for degrees up to Top. Registers bound all the choices.
-template <int Top, int Powers, int Stack, int IntegrateTeams, int Quartets, int CollocateTeams>
-struct Variant {
-  using Degrees = DegreeRange<Top, Powers>;
-  template <class Machine, bool Skew>
-  using Integrate = IntegrateKernel<Machine, Degrees, Stack, IntegrateTeams, Skew>;
-  template <class Machine, bool Skew>
-  using Collocate = CollocateKernel<Machine, Degrees, Quartets, CollocateTeams, Skew>;
-};
+/// Calls body(kernel) with an empty kernel for a degree. Registers bound all the choices.
+template <class Machine, bool Skew>
+struct Variants {
+  template <int Top, int Powers, int Stack, int Teams>
+  using Integrate = IntegrateKernel<Machine, DegreeRange<Top, Powers>, Stack, Teams, Skew>;
+  template <int Top, int Powers, int Quartets, int Teams>
+  using Collocate = CollocateKernel<Machine, DegreeRange<Top, Powers>, Quartets, Teams, Skew>;
 
-/// Calls body(variant) for the variant that takes this degree.
-template <class Body>
-void with_variant(int degree, const Body& body) {
-  if (degree == 0) return body(Variant<0, 1, 4, 4, 8, 4>{});
-  if (degree == 1) return body(Variant<1, 2, 2, 4, 8, 3>{});
-  if (degree == 2) return body(Variant<2, 3, 2, 4, 4, 3>{});
-  if (degree == 3) return body(Variant<3, 4, 2, 3, 4, 2>{});
-  if (degree == 4) return body(Variant<4, 5, 1, 3, 4, 2>{});
-  if (degree == 5) return body(Variant<5, 6, 1, 2, 2, 2>{});
-  if (degree <= 8) return body(Variant<8, 3, 2, 2, 2, 2>{});
-  if (degree <= 12) return body(Variant<12, 2, 2, 2, 2, 2>{});
-  body(Variant<max_degree, 1, 4, 2, 2, 2>{});
-}
+  template <class Body>
+  static void to_integrate(int degree, const Body& body) {
+    if (degree == 0) return body(Integrate<0, 1, 4, 4>{});
+    if (degree == 1) return body(Integrate<1, 2, 2, 4>{});
+    if (degree == 2) return body(Integrate<2, 3, 2, 4>{});
+    if (degree == 3) return body(Integrate<3, 4, 2, 3>{});
+    if (degree == 4) return body(Integrate<4, 5, 1, 3>{});
+    if (degree == 5) return body(Integrate<5, 6, 1, 2>{});
+    if (degree == 6) return body(Integrate<6, 7, 1, 2>{});
+    if (degree <= 8) return body(Integrate<8, 5, 1, 2>{});
+    if (degree <= 12) return body(Integrate<12, 3, 1, 2>{});
+    body(Integrate<max_degree, 2, 2, 2>{});
+  }
+
+  template <class Body>
+  static void to_collocate(int degree, const Body& body) {
+    if (degree == 0) return body(Collocate<0, 1, 8, 4>{});
+    if (degree == 1) return body(Collocate<1, 2, 8, 3>{});
+    if (degree == 2) return body(Collocate<2, 3, 4, 3>{});
+    if (degree == 3) return body(Collocate<3, 4, 4, 2>{});
+    if (degree == 4) return body(Collocate<4, 5, 4, 2>{});
+    if (degree == 5) return body(Collocate<5, 6, 2, 2>{});
+    if (degree == 6) return body(Collocate<6, 7, 2, 2>{});
+    if (degree <= 8) return body(Collocate<8, 5, 2, 2>{});
+    if (degree <= 12) return body(Collocate<12, 6, 1, 2>{});
+    body(Collocate<max_degree, 4, 1, 2>{});
+  }
+};
 
 template <class Machine>
 class TunedStage final : public BundledStage {
@@ -48,14 +61,9 @@ class TunedStage final : public BundledStage {
   /// Calls body(kernel) with an empty kernel of the right type.
   template <bool Skew, class Body>
   static void with_kernel(Direction direction, int degree, const Body& body) {
-    with_variant(degree, [&](auto variant) {
-      using Chosen = decltype(variant);
-      if (direction == Direction::collocate) {
-        body(typename Chosen::template Collocate<Machine, Skew>{});
-      } else {
-        body(typename Chosen::template Integrate<Machine, Skew>{});
-      }
-    });
+    if (direction == Direction::collocate)
+      return Variants<Machine, Skew>::to_collocate(degree, body);
+    Variants<Machine, Skew>::to_integrate(degree, body);
   }
 
   static std::size_t bytes_per_point(int degree, int width) {
