@@ -43,14 +43,15 @@ BasisTables::BasisTables(const Workshop& space, const std::vector<BasisSet>& bas
     for (int s = 0; s < int(basis.sets.size()); ++s) {
       const ShellSet& set = basis.sets[s];
       all_sets.push_back({set.l_min, set.l_max, set.first_function, set.function_count,
-                          int(all_primitives.size())});
+                          int(all_primitives.size()), rows,
+                          set.function_count + most_monomials(set)});
+      rows += int(set.exponents.size()) * all_sets.back().rows_per_primitive;
       std::fill_n(functions + set.first_function, set.function_count, s);
       most_functions = std::max(most_functions, set.function_count);
       most_primitives = std::max(most_primitives, int(set.exponents.size()));
       for (std::size_t p = 0; p < set.exponents.size(); ++p) {
         const auto place = std::ranges::lower_bound(distinct, set.exponents[p]);
-        all_primitives.push_back({*place, int(place - distinct.begin()), rows});
-        rows += weight_rows(set);
+        all_primitives.push_back({*place, int(place - distinct.begin())});
       }
     }
   }

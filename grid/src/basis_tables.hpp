@@ -22,19 +22,20 @@ struct SetEntry {
   int first_function;
   int function_count;
   int first_primitive;
+  /// In WeightTables, where each primitive has a row per function and then one per monomial.
+  int first_row;
+  int rows_per_primitive;
 };
 
 struct PrimitiveEntry {
   double exponent;
   /// The place of the exponent among all distinct ones.
   int rank;
-  /// In WeightTables.
-  int first_row;
 };
 
-/// Of each primitive in WeightTables: one per function, then one per monomial.
-inline int weight_rows(const ShellSet& set) {
-  return set.function_count + monomials_up_to(set.l_max + highest_action_order);
+/// The most that a set has under any operator.
+inline int most_monomials(const ShellSet& set) {
+  return monomials_up_to(set.l_max + highest_action_order);
 }
 
 /// Where each basis set lies in the tables.

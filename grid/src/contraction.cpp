@@ -7,62 +7,68 @@
 namespace psammos::grid::detail {
 namespace {
 
-/// A team owns a block, so there are no atomics. A CPU thread takes its rows whole, and a GPU
-/// thread one element.
+/// A team owns a block, so there are no atomics.
 struct ContractBlocks {
+  /// Some functions of one set, counted within it.
+  struct Functions {
+    const SetEntry& set;
+    int first;
+    int count;
+  };
+
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     const BlockEntry block = blocks[team.league_rank()];
-    const Block& layout = block.layout;
-    for_share(team, layout.functions_a, on_gpu ? layout.functions_b : 1, [&](int of_a, int of_b) {
-      const int set_a = function_sets[block.kind_a.first_function + of_a];
-      if (set_a < 0) return;
-      double* element = matrix + layout.element(of_a, of_b);
-      if constexpr (on_gpu) {
-        const int set_b = function_sets[block.kind_b.first_function + of_b];
-        if (set_b < 0) return;
-        const std::int64_t set_pair = block.set_pair(set_a, set_b);
-        double sum = 0;
-        for_addends(set_pair, set_pair + 1, of_a, of_b, [&](int, double value) { sum += value; });
-        *element = sum;
-      } else {
-        const std::int64_t stride = layout.stride_b();
-        for_addends(block.set_pair(set_a, 0), block.set_pair(set_a + 1, 0), of_a, all_functions,
-                    [&](int function, double value) { element[function * stride] += value; });
-      }
-    });
+    if constexpr (on_gpu) {
+      for_share(team, block.layout.functions_b, block.layout.functions_a,
+                [&](int of_b, int of_a) { write_element(block, of_a, of_b); });
+    } else {
+      for_share(team, block.kind_a.set_count, block.kind_b.set_count,
+                [&](int set_a, int set_b) { add_sets(block, set_a, set_b); });
+    }
   }
 
-  static constexpr int all_functions = -1;
+  KOKKOS_FUNCTION void write_element(const BlockEntry& block, int of_a, int of_b) const {
+    const int set_a = function_sets[block.kind_a.first_function + of_a];
+    const int set_b = function_sets[block.kind_b.first_function + of_b];
+    if (set_a < 0 || set_b < 0) return;
+    const SetEntry a = sets[block.kind_a.first_set + set_a];
+    const SetEntry b = sets[block.kind_b.first_set + set_b];
+    double sum = 0;
+    for_addends(block.set_pair(set_a, set_b), {a, of_a - a.first_function, 1},
+                {b, of_b - b.first_function, 1}, [&](int, int, double value) { sum += value; });
+    matrix[block.layout.element(of_a, of_b)] = sum;
+  }
 
-  /// Calls add(function of b, value) for what these set pairs contribute.
+  KOKKOS_FUNCTION void add_sets(const BlockEntry& block, int set_a, int set_b) const {
+    const SetEntry& a = sets[block.kind_a.first_set + set_a];
+    const SetEntry& b = sets[block.kind_b.first_set + set_b];
+    for_addends(block.set_pair(set_a, set_b), {a, 0, a.function_count}, {b, 0, b.function_count},
+                [&](int of_a, int of_b, double value) {
+                  matrix[block.layout.element(of_a, of_b)] += value;
+                });
+  }
+
+  /// Calls add(function of a, function of b, value) for what the pairs of two sets contribute.
   template <class Add>
-  KOKKOS_FORCEINLINE_FUNCTION void for_addends(std::int64_t first_set_pair,
-                                               std::int64_t end_set_pair, int of_a, int of_b,
-                                               const Add& add) const {
-    for (int p = set_pair_starts[first_set_pair], end = set_pair_starts[end_set_pair]; p < end;
-         ++p) {
-      const Pair& pair = pairs[p];
-      const SetEntry& set_a = sets[pair.set_a];
-      const SetEntry& set_b = sets[pair.set_b];
-      const std::int64_t row_length = monomials_up_to(weights.b.l_max(set_b));
+  KOKKOS_FORCEINLINE_FUNCTION void for_addends(std::int64_t set_pair, const Functions& a,
+                                               const Functions& b, const Add& add) const {
+    const int row_length = monomials_up_to(weights.b.l_max(b.set));
+    for (int p = set_pair_starts[set_pair], end = set_pair_starts[set_pair + 1]; p < end; ++p) {
+      const double* elements = pair_matrices + first_elements[p];
       for (int term = 0; term < weights.terms; ++term) {
-        const PrimitiveWeights in_a =
-            weights.a.of(term, set_a, primitives[set_a.first_primitive + pair.primitive_a]);
-        const PrimitiveWeights in_b =
-            weights.b.of(term, set_b, primitives[set_b.first_primitive + pair.primitive_b]);
-        for (const Weight a : in_a.of_functions(of_a - set_a.first_function, 1)) {
-          const double* from = pair_matrices + (first_elements[p] + a.monomial * row_length);
-          for (const Weight b : of_b == all_functions
-                                    ? in_b.of_all_functions()
-                                    : in_b.of_functions(of_b - set_b.first_function, 1))
-            add(b.function, a.value * b.value * from[b.monomial]);
+        const Weights of_b =
+            weights.b.of(term, b.set, pairs[p].primitive_b).of_functions(b.first, b.count);
+        for (const Weight in_a :
+             weights.a.of(term, a.set, pairs[p].primitive_a).of_functions(a.first, a.count)) {
+          for (const Weight in_b : of_b)
+            add(in_a.function, in_b.function,
+                in_a.value * in_b.value * elements[in_a.monomial * row_length + in_b.monomial]);
         }
       }
     }
   }
 
   const SetEntry* sets;
-  const PrimitiveEntry* primitives;
   const int* function_sets;
   OperatorWeights weights;
   const BlockEntry* blocks;
@@ -104,9 +110,9 @@ void contract_blocks(const ExecutionSpace& space, const PairIndex& index,
   const BasisTables& basis = index.basis;
   Kokkos::parallel_for(
       "psammos::grid::contract_blocks", Teams(space, int(index.blocks.size()), on_gpu ? 128 : 1),
-      ContractBlocks{basis.sets.data(), basis.primitives.data(), basis.function_sets.data(),
-                     weights, index.blocks.data(), index.pairs.data(), index.set_pair_starts.data(),
-                     layout.first_elements.data(), pair_matrices.data(), matrix.data()});
+      ContractBlocks{basis.sets.data(), basis.function_sets.data(), weights, index.blocks.data(),
+                     index.pairs.data(), index.set_pair_starts.data(), layout.first_elements.data(),
+                     pair_matrices.data(), matrix.data()});
 }
 
 void sum_forces(const ExecutionSpace& space, const PairIndex& index, const ConstValues& pair_forces,

@@ -132,7 +132,7 @@ class PairLauncher {
 
   static int teams_for(const ExecutionSpace& space, const TeamLaunch& shape) {
     constexpr int most_workspace = 1 << 25;
-    constexpr int most_gpu_threads = 1 << 17;
+    constexpr int most_gpu_threads = 1 << 19;
     const int most = on_gpu ? smaller(most_gpu_threads / shape.threads,
                                       divide_up(most_workspace, shape.workspace_size))
                             : host_threads(space);

@@ -75,11 +75,12 @@ void run_large_pairs(const ExecutionSpace& space, const PairArguments& arguments
                      const PairClass& pairs, int most_functions, PairLauncher& launcher);
 
 struct PrimitiveShell {
-  KOKKOS_FORCEINLINE_FUNCTION PrimitiveShell(const PairArguments& in, int set_index, int index)
-      : set(in.sets[set_index]), primitive(in.primitives[set.first_primitive + index]) {}
+  KOKKOS_FORCEINLINE_FUNCTION PrimitiveShell(const PairArguments& in, int set_index, int primitive)
+      : set(in.sets[set_index]),
+        exponent(in.primitives[set.first_primitive + primitive].exponent) {}
 
   SetEntry set;
-  PrimitiveEntry primitive;
+  double exponent;
 };
 
 /// One of a pair's images.
@@ -102,10 +103,10 @@ struct ShellPair {
         b(in, pair.set_b, pair.primitive_b) {}
 
   KOKKOS_FORCEINLINE_FUNCTION PrimitiveWeights weights_of_a(int term) const {
-    return in.weights.a.of(term, a.set, a.primitive);
+    return in.weights.a.of(term, a.set, pair.primitive_a);
   }
   KOKKOS_FORCEINLINE_FUNCTION PrimitiveWeights weights_of_b(int term) const {
-    return in.weights.b.of(term, b.set, b.primitive);
+    return in.weights.b.of(term, b.set, pair.primitive_b);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION int l_min_a() const { return in.weights.a.l_min(a.set); }
@@ -126,8 +127,8 @@ struct ShellPair {
 
   KOKKOS_FORCEINLINE_FUNCTION Product product(int i) const {
     const Image image = in.images[pair.first_product + i];
-    const double alpha = a.primitive.exponent;
-    const double beta = b.primitive.exponent;
+    const double alpha = a.exponent;
+    const double beta = b.exponent;
     const double exponent = alpha + beta;
     const Vector3 origin{0, 0, 0};
     return {add(origin, image.separation, beta / exponent),
@@ -170,8 +171,8 @@ struct ShellPair {
         add_integral(slope[j], x, y, z, j, none, none);
       });
     });
-    const double alpha = a.primitive.exponent;
-    const double beta = b.primitive.exponent;
+    const double alpha = a.exponent;
+    const double beta = b.exponent;
     double on_a[3];
     double on_b[3];
     for_up_to(last_axis, [&](int j) PSAMMOS_INLINE_LAMBDA {

@@ -47,7 +47,7 @@ struct Rows {
       for (int m = 0; m < length; ++m) keep(f, m);
       starts.push_back(int(weights.size()));
     }
-    for (int m = 0; m < weight_rows(set) - set.function_count; ++m) {
+    for (int m = 0; m < most_monomials(set); ++m) {
       for (int f = 0; m < length && f < set.function_count; ++f) keep(f, m);
       starts.push_back(int(weights.size()));
     }

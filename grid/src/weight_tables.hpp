@@ -9,7 +9,7 @@
 namespace psammos::grid::detail {
 
 /// The share of one monomial of a primitive in one of the atom's functions.
-struct Weight {
+struct alignas(16) Weight {
   int function;
   int monomial;
   double value;
@@ -41,9 +41,9 @@ struct PrimitiveWeights {
 
 /// What the operator does to one of a pair's two shells.
 struct SideWeights {
-  KOKKOS_FUNCTION PrimitiveWeights of(int term, const SetEntry& set,
-                                      const PrimitiveEntry& primitive) const {
-    return {weights, row_starts + (term * rows_per_term + primitive.first_row), set.function_count};
+  KOKKOS_FUNCTION PrimitiveWeights of(int term, const SetEntry& set, int primitive) const {
+    const int first_row = term * rows_per_term + set.first_row + primitive * set.rows_per_primitive;
+    return {weights, row_starts + first_row, set.function_count};
   }
 
   KOKKOS_FUNCTION int l_min(const SetEntry& set) const { return larger(set.l_min - order, 0); }
