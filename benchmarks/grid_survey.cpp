@@ -71,7 +71,10 @@ void survey_grid(GridSettings settings, Report& report) {
   time_system("8 waters", drivers::water_box(2));
 
   settings.with_operators = false;
-  time_system("8 atoms with f shells", crystal(2, 4.4, {basis_with(0, 3, {5.8, 2.9, 1.3, 0.5})}));
+  for (const int per_edge : {2, on_gpu ? 6 : 3}) {
+    time_system(concat(per_edge * per_edge * per_edge, " atoms with f shells"),
+                crystal(per_edge, 4.4, {basis_with(0, 3, {5.8, 2.9, 1.3, 0.5})}));
+  }
   grid::System skewed = crystal(1, 1, {basis_with(0, 1, {1.2, 0.3, 0.08})});
   skewed.cell = {{{5.2, 0, 0}, {3.7, 3.6, 0}, {3.7, 1.5, 3.3}}};
   time_system("skewed cell, diffuse", skewed);
@@ -91,10 +94,7 @@ void survey_grid(GridSettings settings, Report& report) {
     std::erase_if(list.tasks, [&](const grid::Task& task) {
       return degree % 2 != 0 && list.kinds[task.atom_a] == list.kinds[task.atom_b];
     });
-    // CP2K's GPU back end aborts at degree 13.
-    GridSettings for_degree = settings;
-    if (on_gpu && degree > 12) for_degree.peer.clear();
-    time_list(concat("degree ", degree), {list, {}, {}}, for_degree, report);
+    time_list(concat("degree ", degree), {list, {}, {}}, settings, report);
   }
   for (const int per_edge : {4, on_gpu ? 8 : 5}) {
     time_system(concat(per_edge * per_edge * per_edge, " waters"), drivers::water_box(per_edge));

@@ -93,53 +93,62 @@ class FactorLanes {
   Field fraction_;
 };
 
-/// What lies side by side in a table.
-enum class Lanes { points, members };
+/// Spare lanes repeat the last member.
+KOKKOS_FORCEINLINE_FUNCTION const Piece& piece_in(const BundleWork& work, const Bundle& bundle,
+                                                  int member) {
+  return work.pieces[bundle.first + smaller(member, bundle.count - 1)];
+}
 
-/// The tables lie side by side in scratch memory, from tables[X].values to `end`. Blocks of points
-/// are whole packs, and so are a point's members.
-template <bool Skew, Lanes Across>
+/// Enters the factors of `Pieces` members, from `first_member` on, in a zeroed table. Its packs
+/// hold as many members, or else neighbouring points of one.
+template <int Pieces>
+KOKKOS_FORCEINLINE_FUNCTION void tabulate(const Team& team, const BundleWork& work,
+                                          const Bundle& bundle, int axis, int first_member,
+                                          const Triple<AxisFactor>* factors,
+                                          const AxisTable table) {
+  const LevelGeometry& level = work.levels[bundle.level];
+  const double unit = level.unit[axis];
+  double* entries = table.at(first_member, 0, 0);
+  for (int image = 0;; ++image) {
+    FactorLanes<Pieces> lanes;
+    for (int m = 0; m < Pieces; ++m) {
+      lanes.set(m, piece_in(work, bundle, first_member + m), factors[m][axis], axis,
+                bundle.origin[axis], level.shape.points[axis], image);
+    }
+    // A point has the same thread in each image.
+    constexpr int step = row_width / Pieces;
+    const int first = lanes.points.low / step * step + rank_in(team) % row_threads;
+    with_degree(work.degree, [&](auto degree) PSAMMOS_INLINE_LAMBDA {
+      Pack at = make_pack([](int lane) { return lane / Pieces; }) + first;
+      for (int point = first; point <= lanes.points.high; point += step, at += step) {
+        const int block = point >> table.block_bits;
+        const int place = block * table.block_stride + point - (block << table.block_bits);
+        lanes.add(at, unit, degree, entries + place, table.power_stride);
+      }
+    });
+    if (!lanes.has_more_images) return;
+  }
+}
+
+/// The tables lie side by side in scratch memory, from tables[X].values to `end`. The first
+/// `AxesOfPoints` have packs of points, and the others packs of members.
+template <bool Skew, int AxesOfPoints>
 KOKKOS_FUNCTION void fill_tables(const Team& team, const BundleWork& work, const Bundle& bundle,
                                  const Triple<AxisTable>& tables, const double* end) {
   zero_together(team, tables[X].values, end);
   synchronise(team);
-  const LevelGeometry& level = work.levels[bundle.level];
-  constexpr int members_at_once = Across == Lanes::members ? pack_size : 1;
-  constexpr int points_at_once = pack_size / members_at_once;
-  const Pack lane_steps = make_pack([](int lane) { return lane / members_at_once; });
-  for_share<row_threads>(team, 1, divide_up(bundle.count, members_at_once), [&](int, int group) {
-    // Spare lanes repeat the last member.
-    const auto piece_in = [&](int lane) -> const Piece& {
-      return work.pieces[bundle.first + smaller(group * members_at_once + lane, bundle.count - 1)];
-    };
-    Triple<AxisFactor> factors[members_at_once];
-    for (int m = 0; m < members_at_once; ++m)
-      factors[m] = separate<Skew>(piece_in(m), bundle, level.metric);
-    for (int axis = 0; axis < 3; ++axis) {
-      const AxisTable table = tables[axis];
-      const double unit = level.unit[axis];
-      for (int image = 0;; ++image) {
-        FactorLanes<members_at_once> lanes;
-        for (int m = 0; m < members_at_once; ++m)
-          lanes.set(m, piece_in(m), factors[m][axis], axis, bundle.origin[axis],
-                    level.shape.points[axis], image);
-        const Interval points = lanes.points;
-        // A point has the same thread in each image.
-        constexpr int step = row_threads * points_at_once;
-        const int first = points.low / step * step + rank_in(team) % row_threads;
-        double* own = table.at(group * members_at_once, 0, 0);
-        with_degree(work.degree, [&](auto degree) PSAMMOS_INLINE_LAMBDA {
-          Pack at = lane_steps + first;
-          for (int point = first; point <= points.high; point += step, at += step) {
-            const int block = point >> table.block_bits;
-            lanes.add(at, unit, degree,
-                      own + (block * table.block_stride + point - (block << table.block_bits)),
-                      table.power_stride);
-          }
-        });
-        if (!lanes.has_more_images) break;
-      }
+  for_share<row_threads>(team, 1, divide_up(bundle.count, pack_size), [&](int, int group) {
+    const int first = group * pack_size;
+    Triple<AxisFactor> factors[pack_size];
+    for (int m = 0; m < pack_size; ++m)
+      factors[m] = separate<Skew>(piece_in(work, bundle, first + m), bundle,
+                                  work.levels[bundle.level].metric);
+    for (int axis = 0; axis < AxesOfPoints; ++axis) {
+      for (int m = 0; m < smaller(pack_size, bundle.count - first); ++m)
+        tabulate<1>(team, work, bundle, axis, first + m, factors + m, tables[axis]);
     }
+    for (int axis = AxesOfPoints; axis < 3; ++axis)
+      tabulate<pack_size>(team, work, bundle, axis, first, factors, tables[axis]);
   });
 }
 

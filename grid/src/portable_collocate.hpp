@@ -22,7 +22,7 @@ class PortableCollocate {
     const int sum = work.group.extent_sum;
     const int members = work.group.width;
     const int terms = members * (work.degree + 1);
-    return (sum + multiple(X) + multiple(Y) + multiple(Z) + pack_size - 4) * terms + 4 * pack_size +
+    return (sum + multiple(X) + multiple(Y) + multiple(Z) - 3) * (terms + 1) + 4 * pack_size +
            masks_size + (members * monomials_of(work.degree) + kept_terms(terms)) * row_width +
            (Skew ? CrossTables::size_for(sum) : 0);
   }
@@ -40,18 +40,23 @@ class PortableCollocate {
         running_(runs ? ~folded_along_y(work, bundle) : 0) {
     find_members();
     prefetch_polynomials(work, bundle);
-    // What a tile reads along x and y lies together.
+    // What a tile reads lies together.
     const int powers = work.degree + 1;
-    for (int axis = 0; axis < 3; ++axis) {
-      const int points = tiles(axis) * multiple(axis);
-      const int block = axis == Z ? round_up(points, pack_size) : multiple(axis);
+    for (int axis = X; axis <= Y; ++axis) {
+      const int block = multiple(axis);
       const int stride = bundle.count * powers * block;
-      tables_[axis] = {scratch.take(divide_up(points, block) * stride), powers * block, block,
-                       stride, lowest_bit(axis == Z ? 2 * max_extent : block)};
-      first_[axis] = wrap(bundle.origin[axis], grid_.points[axis]);
+      tables_[axis] = {scratch.take(tiles(axis) * stride), powers * block, block, stride,
+                       lowest_bit(block)};
     }
+    // The rows of a GPU team read different planes at once, which an odd stride puts in different
+    // banks.
+    const int members = round_up(bundle.count, pack_size);
+    const int plane_stride = (members * powers) | int{on_gpu};
+    tables_[Z] = {scratch.take(tiles(Z) * depth * plane_stride), 1, members, plane_stride};
+    for (int axis = 0; axis < 3; ++axis)
+      first_[axis] = wrap(bundle.origin[axis], grid_.points[axis]);
     if constexpr (!on_gpu) mark_rows();
-    fill_tables<Skew, Lanes::points>(team, work, bundle, tables_, scratch.next);
+    fill_tables<Skew, 2>(team, work, bundle, tables_, scratch.next);
     if (Skew) cross_ = CrossTables(team, scratch, work, bundle);
     synchronise(team);
   }
@@ -189,7 +194,8 @@ class PortableCollocate {
   template <class Degree, class Body>
   KOKKOS_FORCEINLINE_FUNCTION void evaluate_along_z(Degree degree, int member, int z,
                                                     const Body& body) const {
-    const double* __restrict__ factors = tables_[Z].at(member, 0, 0) + z;
+    const double* __restrict__ factors = tables_[Z].at(member, 0, z);
+    const std::ptrdiff_t plane_stride = tables_[Z].block_stride;
     const std::ptrdiff_t power_stride = tables_[Z].power_stride;
     const double* weights = &weights_.first[member * monomials_of(degree) * row_width];
     for_up_to(degree, [&](auto j) PSAMMOS_INLINE_LAMBDA {
@@ -198,7 +204,7 @@ class PortableCollocate {
         const Pack weight = in_register(pack_at(weights));
         weights += row_width;
         for_up_to(last_plane(), [&](int p) PSAMMOS_INLINE_LAMBDA {
-          term[p] += weight * factors[k * power_stride + p];
+          term[p] += weight * factors[p * plane_stride + k * power_stride];
         });
       });
       body(term, j);

@@ -45,7 +45,7 @@ class PortableIntegrate {
     for (int axis = 0; axis < 3; ++axis) {
       tables_[axis] = {scratch.take(bundle.extent[axis] * point_stride), 1, width, point_stride};
     }
-    fill_tables<Skew, Lanes::members>(team, work, bundle, tables_, scratch.next);
+    fill_tables<Skew, 0>(team, work, bundle, tables_, scratch.next);
     if (Skew) {
       cross_ = CrossTables(team, scratch, work, bundle);
       staged_ = scratch.next;

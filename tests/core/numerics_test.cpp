@@ -2,6 +2,7 @@
 #include <catch2/catch_template_test_macros.hpp>
 #include <numbers>
 #include <numeric>
+#include <psammos/core/exponential.hpp>
 #include <psammos/core/harmonics.hpp>
 #include <psammos/core/lattice.hpp>
 #include <psammos/core/monomials.hpp>
@@ -32,12 +33,37 @@ double geometric_sum(int terms, double rate) {
   return sum;
 }
 
+void take_exponentials(const ExecutionSpace& space, const DeviceArray<double>& values) {
+  Kokkos::parallel_for(
+      "take_exponentials", Range(space, 0, std::int64_t(values.size()) / pack_size),
+      KOKKOS_LAMBDA(std::int64_t i) {
+        UnalignedPack& pack = pack_at(&values(i * pack_size));
+        pack = exponential_of(pack);
+      });
+}
+
 }  // namespace
 
 TEMPLATE_TEST_CASE("each precision is as exact as it says on the device", "[core]", SinglePrecision,
                    MixedPrecision, DoublePrecision) {
   const double exact = std::expm1(-0.125 * 40) / std::expm1(-0.125);
   CHECK_THAT(geometric_sum<TestType>(40, 0.125), WithinRel(exact, 8.0 * TestType::epsilon));
+}
+
+TEST_CASE("the exponential of a pack is the library's", "[core]") {
+  const ExecutionSpace space;
+  Numbers arguments{
+      0, 709, -706, -720, vanishing_exponent, -1e300, 1e-300, -0.5 * std::numbers::ln2};
+  for (const double r : random_numbers(4000, 1)) arguments.push_back(700 * r * r * r);
+  const auto values = upload(space, "arguments", arguments);
+  take_exponentials(space, values);
+  const Numbers found = download(space, values);
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    CAPTURE(arguments[i]);
+    REQUIRE_THAT(found[i], WithinRel(std::exp(arguments[i]), 1e-15) ||
+                               WithinAbs(0, arguments[i] < -707 ? 1e-307 : 0));
+  }
+  CHECK(found[4] == 0);
 }
 
 TEST_CASE("monomials are numbered in the documented order", "[core]") {
