@@ -21,12 +21,14 @@ class ShellExpansion {
   /// `shift` leads from the shell's centre to the product's.
   KOKKOS_FORCEINLINE_FUNCTION explicit ShellExpansion(const Vector3& shift) {
     for_up_to(Fixed<2>{}, [&](int axis) PSAMMOS_INLINE_LAMBDA {
-      for_up_to(Fixed<L>{}, [&](auto power) PSAMMOS_INLINE_LAMBDA {
-        table_[axis][power][power] = 1;
-        for_up_to(power - Fixed<1>{}, [&](int k) PSAMMOS_INLINE_LAMBDA {
-          const double shifted = shift[axis] * table_[axis][power - 1][k];
-          table_[axis][power][k] = k > 0 ? shifted + table_[axis][power - 1][k - 1] : shifted;
+      table_[axis][0][0] = 1;
+      for_up_to(Fixed<L - 1>{}, [&](auto power) PSAMMOS_INLINE_LAMBDA {
+        const double* terms = table_[axis][power];
+        double* raised = table_[axis][power + 1];
+        for_up_to(power, [&](int k) PSAMMOS_INLINE_LAMBDA {
+          raised[k] = k > 0 ? shift[axis] * terms[k] + terms[k - 1] : shift[axis] * terms[k];
         });
+        raised[power + 1] = 1;
       });
     });
   }
