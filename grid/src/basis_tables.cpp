@@ -49,8 +49,8 @@ BasisTables::BasisTables(const Workshop& space, const std::vector<BasisSet>& bas
       std::fill_n(functions + set.first_function, set.function_count, s);
       most_functions = std::max(most_functions, set.function_count);
       most_primitives = std::max(most_primitives, int(set.exponents.size()));
-      for (std::size_t p = 0; p < set.exponents.size(); ++p) {
-        const auto place = std::ranges::lower_bound(distinct, set.exponents[p]);
+      for (const double exponent : set.exponents) {
+        const auto place = std::ranges::lower_bound(distinct, exponent);
         all_primitives.push_back({*place, int(place - distinct.begin())});
       }
     }
