@@ -25,9 +25,9 @@ struct Variants {
     if (degree == 4) return body(Integrate<4, 5, 1, 3>{});
     if (degree == 5) return body(Integrate<5, 6, 1, 2>{});
     if (degree == 6) return body(Integrate<6, 7, 1, 2>{});
-    if (degree <= 8) return body(Integrate<8, 5, 1, 2>{});
-    if (degree <= 12) return body(Integrate<12, 3, 1, 2>{});
-    body(Integrate<max_degree, 2, 2, 2>{});
+    if (degree <= 8) return body(Integrate<8, 3, 2, 2>{});
+    if (degree <= 12) return body(Integrate<12, 2, 2, 2>{});
+    body(Integrate<max_degree, 1, 4, 2>{});
   }
 
   template <class Body>
