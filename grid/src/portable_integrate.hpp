@@ -118,7 +118,7 @@ class PortableIntegrate {
   }
 
   /// plane_sums_[term][row]
-  [[gnu::noinline]] KOKKOS_FUNCTION void sum_plane(const double* values, int z) const {
+  KOKKOS_FUNCTION void sum_plane(const double* values, int z) const {
     const int degree = work_.degree;
     for (int power = 0, depth = 0; power <= degree; power += depth) {
       const int left = degree + 1 - power;
